@@ -1,0 +1,1 @@
+"""The records that every other part shares. Only `claim` and `frames` import anything heavy."""

@@ -1,0 +1,53 @@
+"""The mapping dataframe's columns, and the rows that fill them."""
+
+from hashlib import blake2b
+from typing import Any
+
+from provkit.records.figure import Figure
+
+Row = dict[str, Any]  # plain JSON values under the names in COLUMNS; a missing key reads as null
+
+REQUIRED = ("claim", "source_url", "document_name", "relevant_excerpt", "publication_date")
+FIGURE_COLUMNS = (
+    "value", "value_high", "unit", "value_text", "bound", "precision",
+    "measurement_period", "period_start", "period_end", "collection_date",
+    "subject", "metric", "scope", "vintage", "attributed_to",
+)  # fmt: skip
+_LEADING = ("claim", "value", "unit", "measurement_period", "document_name", "locator", "quote", "support", "review")
+_PROVENANCE = (
+    "claim_id", "publisher", "page", "source_note", "source_note_locator", "content_type",
+    "quote_reason", "support_reason", "checked_by",
+    "made_by",  # provkit (machine-read), model, import, person, tool or fallback
+    "run_id", "focus",
+    "source_name",  # what displays and exports show for source_url: no local folder, no secret
+    "retrieved_at",
+    "snapshot",  # the sha256 of the bytes that the offsets below refer to
+    "excerpt_start", "excerpt_end", "figure_start", "figure_end",
+)  # fmt: skip
+COLUMNS = tuple(dict.fromkeys((*_LEADING, *REQUIRED, *FIGURE_COLUMNS, *_PROVENANCE)))
+FLOAT_COLUMNS = ("value", "value_high", "precision")
+INTEGER_COLUMNS = ("page", "excerpt_start", "excerpt_end", "figure_start", "figure_end")
+CONTENT_TYPES = ("financial", "news", "technical")
+DISPUTED = ("conflict", "revision")
+
+
+def figure_values(figure: Figure | None) -> tuple[Any, ...]:
+    """A figure's values in the order of FIGURE_COLUMNS, with days as ISO text."""
+    if figure is None:
+        return (None,) * len(FIGURE_COLUMNS)
+    label, start, end = figure.period or (None, None, None)
+    return (
+        figure.value, figure.value_high, figure.unit, figure.value_text, figure.bound, figure.precision,
+        label, start and start.isoformat(), end and end.isoformat(), figure.collection_date,
+        figure.subject, figure.metric, figure.scope, figure.vintage, figure.attributed_to,
+    )  # fmt: skip
+
+
+def claim_id(source_key: str, excerpt: str, place: int = 0, wording: str = "", repeat: int = 0) -> str:
+    """An id that survives moved files and better parsers.
+
+    `place` counts the excerpt's digits before the figure, `wording` is a claim that someone supplied, and `repeat`
+    tells apart the places where one source prints the same evidence.
+    """
+    parts = f"{source_key}\0{''.join(excerpt.split())}\0{place}\0{' '.join(wording.split())}\0{repeat}"
+    return blake2b(parts.encode(errors="replace"), digest_size=8).hexdigest()

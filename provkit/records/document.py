@@ -1,0 +1,103 @@
+"""One shape for every format: text, with pages, blocks and tables as half-open spans of it."""
+
+import json
+from bisect import bisect_right
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Literal, NamedTuple, Self
+
+_START = attrgetter("start")
+
+
+class Page(NamedTuple):
+    """A PDF page or a slide. Formats that have neither have no pages."""
+
+    start: int
+    end: int
+    number: int  # counted from 1
+    printed: str | None = None
+    unread: bool = False  # a scan, or a page that its reader could not open
+
+
+class Block(NamedTuple):
+    """A run of text that no sentence crosses. Line breaks inside it are only wrapping."""
+
+    start: int
+    end: int
+    kind: Literal["heading", "paragraph", "item", "table", "furniture"]  # furniture: running heads, page numbers
+    heading: str = ""  # the nearest heading above
+
+
+class Cell(NamedTuple):
+    """A cell that holds something. A sign, bracket or symbol set apart from its number belongs to the number's cell."""
+
+    start: int
+    end: int
+    first: int  # columns from 0, both included: a spanning header has last > first
+    last: int
+
+
+class TableRow(NamedTuple):
+    """A row as printed: headers, section labels and the lines of a wrapped label are rows too."""
+
+    cells: tuple[Cell, ...]
+    indent: float = 0.0  # of the first cell, comparable within one table
+    number: int | None = None  # the row's number in its sheet
+
+
+class Table(NamedTuple):
+    """A grid with no meaning attached. Its title and unit line may be rows, or blocks just above it."""
+
+    start: int
+    end: int
+    rows: tuple[TableRow, ...]
+    sheet: str | None = None  # "" for a grid with cell addresses but no name, as in a CSV file
+
+
+@dataclass(frozen=True, repr=False)
+class Document:
+    """What was read from one snapshot. Pages, blocks and tables are in the order of the text."""
+
+    text: str
+    format: str  # pdf, html, markdown, text, docx, pptx, xlsx, csv or json
+    blocks: tuple[Block, ...] = ()
+    tables: tuple[Table, ...] = ()
+    pages: tuple[Page, ...] = ()
+    title: str | None = None
+    publisher: str | None = None
+    subject: str | None = None  # the company, when this is a company's own report or release
+    kind: str | None = None  # "annual report", "quarterly report", "current report", "results release"
+    publication_date: str | None = None  # ISO text, as precise as the source
+    date_origin: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<Document {self.title!r}: {self.format}, {len(self.text):,} characters, {len(self.tables)} tables>"
+
+    def page_at(self, offset: int) -> Page | None:
+        return self.pages[max(bisect_right(self.pages, offset, key=_START) - 1, 0)] if self.pages else None
+
+    def block_at(self, offset: int) -> Block | None:
+        return self.blocks[max(bisect_right(self.blocks, offset, key=_START) - 1, 0)] if self.blocks else None
+
+    def locate(self, offset: int) -> str:
+        """Where a reader looks: the page or slide, or else the heading or paragraph."""
+        if page := self.page_at(offset):
+            printed = f" (printed {page.printed})" if page.printed and page.printed != str(page.number) else ""
+            return f"{'slide' if self.format == 'pptx' else 'page'} {page.number}{printed}"
+        if (block := self.block_at(offset)) and block.heading:
+            return f"under “{block.heading}”"
+        return f"paragraph {max(bisect_right(self.blocks, offset, key=_START), 1)}"
+
+    def to_json(self) -> str:
+        return json.dumps({field.name: getattr(self, field.name) for field in fields(self)}, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        saved = json.loads(text)
+        saved["blocks"] = tuple(map(Block._make, saved["blocks"]))
+        saved["pages"] = tuple(map(Page._make, saved["pages"]))
+        saved["tables"] = tuple(
+            Table(start, end, tuple(TableRow(tuple(map(Cell._make, cells)), *rest) for cells, *rest in rows), sheet)
+            for start, end, rows, sheet in saved["tables"]
+        )
+        return cls(**saved)

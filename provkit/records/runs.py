@@ -1,0 +1,22 @@
+"""What a study remembers of a research run."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    """Plain JSON values only, so that a saved run opens in any later version."""
+
+    run_id: str
+    question: str
+    agent: str
+    status: Literal["complete", "degraded", "incomplete", "cancelled"]
+    claim_ids: dict[str, list[str]]  # by focus, best first, with the figures that dispute them
+    left_out: dict[str, int] = field(default_factory=dict)  # by focus: matches beyond a reviewable number
+    reasons: list[str] = field(default_factory=list)  # why it is not complete, or found nothing
+    unavailable: list[dict[str, str]] = field(default_factory=list)  # name and reason of each call that gave nothing
+    follow_ups: list[str] = field(default_factory=list)
+    contradictions: list[dict[str, Any]] = field(default_factory=list)  # claim_ids and judged_by, where no figure is
+    trace: list[dict[str, Any]] = field(default_factory=list)
+    usage: dict[str, float] = field(default_factory=dict)

@@ -1,0 +1,25 @@
+"""Written findings in which every sentence carries the ids of its claims."""
+
+from typing import NamedTuple
+
+
+class CitedSentence(NamedTuple):
+    text: str
+    claim_ids: tuple[str, ...]
+
+
+class Section(NamedTuple):
+    title: str
+    sentences: tuple[CitedSentence, ...]
+
+
+class Synthesis(NamedTuple):
+    """What a writer produced, after the gate."""
+
+    summary: tuple[CitedSentence, ...]
+    sections: tuple[Section, ...] = ()
+    writer: str = "local"  # or the model's name
+    notes: tuple[str, ...] = ()  # for the reader: sentences withheld or replaced, a writer that failed
+    left_out: tuple[str, ...] = ()  # ids of the claims that no sentence cites
+    share_cited: float = 1.0  # of the writer's sentences, those that passed with citations
+    share_preserved: float = 1.0  # of the distinct claims, those that some sentence cites
