@@ -1,0 +1,122 @@
+"""The lines of a page as headings, paragraphs, items and tables, in reading order."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from provkit.sources.pdf_glyphs import BROKEN, Glyphs
+from provkit.sources.pdf_lines import Line, columns_of
+from provkit.sources.pdf_tables import Grid, split_tables
+
+_BULLET = r"[•●○◦▪■□‣·►➢✓\uf000-\uf8ff]|[-–*] "
+_ITEM = re.compile(rf"{_BULLET}|\(?(?:\d\d?|[a-z]|[ivx]{{2,4}})[.)] |[⁽⁰¹²³⁴⁵⁶⁷⁸⁹]")
+_BULLETED = re.compile(_BULLET)
+SENTENCE_END = re.compile(r"[.!?:;。][\"”’)⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾]{0,6}$")
+
+
+@dataclass(slots=True)
+class Part:
+    """A block before it has a place in the document's text."""
+
+    kind: Literal["heading", "paragraph", "item", "table", "furniture"]
+    text: str
+    lines: list[Line]
+    grid: Grid | None = None
+    runs_on: bool = False  # its last line is full, so it may continue in the next column or page
+
+
+def parts_of(glyphs: Glyphs) -> list[Part]:
+    parts: list[Part] = []
+    for pieces in glyphs.pieces():
+        for column in columns_of(pieces):
+            right = max(line.right for line in column)
+            for run in split_tables(column):
+                if isinstance(run, Grid):
+                    parts.append(Part("table", "", run.lines, run))
+                else:
+                    parts += _paragraphs(_untangled(run), right, glyphs)
+    return parts
+
+
+def _untangled(lines: list[Line]) -> list[Line]:
+    """Text side by side that is neither columns nor figures (boxes, cells of words) reads best in drawing order."""
+    tangled = [
+        at
+        for at, line in enumerate(lines)
+        if len(line.pieces) > 1
+        and any(
+            abs(b.start - a.end) > 20 and len(a.text) > 3 and b.left - a.right > 4 for a, b in pairwise(line.pieces)
+        )
+    ]
+    if not tangled:
+        return lines
+    rows = [[] for _ in range(0)]  # type: list[list]
+    for piece in sorted((piece for line in lines for piece in line.pieces), key=lambda piece: piece.start):
+        if rows and abs(rows[-1][-1].bottom - piece.bottom) < 2 and piece.left - rows[-1][-1].right < 12:
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+    return [Line(row) for row in rows]
+
+
+def _paragraphs(lines: list[Line], right: float, glyphs: Glyphs) -> list[Part]:
+    texts = [line.pieces[0].text if len(line.pieces) == 1 else line.text for line in lines]
+    steps = sorted(step for a, b in pairwise(lines) if (step := (b.bottom - a.bottom) / b.height) > 0.7)
+    leading = min(steps[len(steps) // 4], 2.3) if len(steps) > 3 else 1.25
+    height = sorted(line.height for line in lines)[len(lines) // 2]
+    parts, first = [], 0
+    for at in range(1, len(lines) + 1):
+        above = lines[at - 1]
+        if at < len(lines) and _wraps(above, lines[at], texts[at - 1], texts[at], leading, right, glyphs):
+            continue
+        text = "\n".join(texts[first:at])
+        part = Part("item" if _ITEM.match(text) else "paragraph", text, lines[first:at])
+        if not SENTENCE_END.search(text[-8:]):
+            full = right - above.right < 0.15 * (right - above.left) and len(texts[at - 1]) > 25
+            if (
+                len(text) < 140
+                and at - first < 4
+                and not _BULLETED.match(text)
+                and (above.height > 1.15 * height or text.isupper() or _emphasised(above, glyphs))
+            ):
+                part.kind = "heading"
+            part.runs_on = full and part.kind != "heading"
+        parts.append(part)
+        first = at
+    return parts
+
+
+def _emphasised(line: Line, glyphs: Glyphs) -> bool:
+    return glyphs.emphasised(line.pieces[0].start) and glyphs.emphasised(line.pieces[-1].end - 1)
+
+
+def _wraps(above: Line, line: Line, before: str, text: str, leading: float, right: float, glyphs: Glyphs) -> bool:
+    """Whether a line carries on the paragraph of the line above it."""
+    step, height = (line.bottom - above.bottom) / line.height, line.height
+    if not 0.5 < step < leading + 0.3 or line.left > above.right or abs(above.height - height) > 0.2 * height:
+        return (
+            text[0].islower()
+            and 0.5 < step < 2.4
+            and len(before) > 45
+            and before[-1].isalpha()
+            and not _ITEM.match(text)
+        )
+    if before[-1] == BROKEN:
+        return True
+    ended = before[-1] in ".:;" or before.endswith((" and", " or"))
+    if _ITEM.match(text) and (ended or len(line.pieces) > 1 or text[0] not in "(-–0123456789"):
+        return False
+    if text[0].islower():
+        return True
+    # Had the line's first word fitted on the line above, it would be there.
+    word = (line.right - line.left) * (len(text.partition(" ")[0]) + 1) / len(text) if " " in text else height
+    if above.right + word + 2 * height < right:
+        narrow = (
+            len(before) > 35
+            and not ended
+            and above.right + word + height > line.right
+            and abs(above.left - line.left) < 2
+        )
+        return narrow and before.rpartition(" ")[2].islower()
+    return not (ended and line.left - above.left > 0.8 * height and len(above.pieces) == 1)

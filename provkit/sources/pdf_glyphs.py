@@ -1,0 +1,211 @@
+"""PDFium's characters as pieces of text with their places. Only lines that may hold a gap are measured by word."""
+
+import ctypes
+import re
+import threading
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import repeat
+from math import pi
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from provkit.records.errors import SourceError
+
+Box = tuple[float, float, float, float]  # left, top, right, bottom; y grows downwards
+
+BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
+RAISED = str.maketrans("0123456789()-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁻⁻⁻⁺")
+_LOCK = threading.RLock()  # PDFium is not thread-safe, even across documents
+_LINE = re.compile(rf"[^\s{BROKEN}](?:[^\r\n{BROKEN}]*[^\s{BROKEN}])?{BROKEN}?")
+_LAST_DIGIT = re.compile(r"[0-9](?![0-9]|[.,][0-9])")
+_LEADERS = re.compile(r"\.(?: ?\.){3,}|…(?: ?[….])+|_{4,}")
+_MAY_END_A_ROW = frozenset("0123456789)%—–-*")
+_BLANKS = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x85\xa0\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]")
+_EMPHASIS = re.compile(rb"bold|black|heavy|demi|medi|ital|obli|cmbx", re.I)
+_PROBE_EVERY = 5  # lines of apparent prose
+
+
+def _bare(function: Any, result: Any) -> Any:
+    """The same C function without argument conversion, which is most of the cost of a call."""
+    bare = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    bare.argtypes = None
+    return bare
+
+
+_loose_box = _bare(pdfium.FPDFText_GetLooseCharBox, ctypes.c_int)
+_angle = _bare(pdfium.FPDFText_GetCharAngle, ctypes.c_float)
+_BATCH = 1024
+_BOXES = (ctypes.c_float * (4 * _BATCH))()
+_SLOTS = [ctypes.byref(_BOXES, 16 * slot) for slot in range(_BATCH)]
+_FLOATS = memoryview(_BOXES).cast("B").cast("f")
+
+
+@dataclass(slots=True)
+class Piece:
+    """Words on one line with no more than a space between them."""
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    start: int  # of its characters in PDFium's order
+    end: int
+
+
+@contextmanager
+def opened(content: bytes) -> Iterator[Any]:
+    """The PDFium document, which this thread alone may use until the block ends."""
+    with _LOCK:
+        try:
+            document = pypdfium2.PdfDocument(content)
+        except pypdfium2.PdfiumError as error:
+            if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+                raise SourceError("The PDF is encrypted. Save a copy without its password and add that.") from None
+            raise SourceError("The PDF is damaged or has no pages. Download or export it again.") from None
+        try:
+            yield document
+        finally:
+            document.close()
+
+
+class Glyphs:
+    """The characters of one text page. `text[i]` is PDFium's character i."""
+
+    def __init__(self, handle: Any) -> None:
+        self.handle = handle
+        self._address = ctypes.byref(handle.contents)
+        count = max(pdfium.FPDFText_CountChars(handle), 0)
+        buffer = (ctypes.c_ushort * (2 * count + 1))()
+        written = pdfium.FPDFText_GetText(handle, 0, count, buffer)
+        text = bytes(buffer)[: 2 * max(written - 1, 0)].decode("utf-16-le", "replace")
+        if len(text) != count:  # the bulk call leaves out control characters and pairs up surrogates
+            codes = map(pdfium.FPDFText_GetUnicode, repeat(handle), range(count))
+            text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes).replace("\x02", BROKEN)
+        self.text = _LEADERS.sub(lambda dots: " " * len(dots[0]), _BLANKS.sub(" ", text))
+
+    def boxes(self, indices: Sequence[int], turns: int = 0) -> list[Box]:
+        """The characters' boxes, as high as their font, on the page turned so that their text is upright."""
+        values: list[float] = []
+        for first in range(0, len(indices), _BATCH):
+            batch = indices[first : first + _BATCH]
+            deque(map(_loose_box, repeat(self._address), batch, _SLOTS), 0)
+            values += _FLOATS[: 4 * len(batch)].tolist()
+        stream = iter(values)
+        sides = zip(stream, stream, stream, stream, strict=True)
+        if turns == 0:
+            return [(left, -top, right, -bottom) for left, top, right, bottom in sides]
+        if turns == 1:
+            return [(-top, -right, -bottom, -left) for left, top, right, bottom in sides]
+        if turns == 2:
+            return [(-right, bottom, -left, top) for left, top, right, bottom in sides]
+        return [(bottom, left, top, right) for left, top, right, bottom in sides]
+
+    def emphasised(self, index: int) -> bool:
+        """Whether a character is in bold or italic type."""
+        name = ctypes.create_string_buffer(128)
+        pdfium.FPDFText_GetFontInfo(self.handle, index, name, len(name), None)
+        return bool(_EMPHASIS.search(name.value))
+
+    def pieces(self) -> list[list[Piece]]:
+        """The pieces for each direction that text runs in, the commonest first."""
+        by_turns: dict[int, list[tuple[int, int]]] = {}
+        for line in _LINE.finditer(self.text):
+            by_turns.setdefault(round(_angle(self._address, line.start()) * 2 / pi) % 4, []).append(line.span())
+        directions = sorted(by_turns.items(), key=lambda item: sum(start - end for start, end in item[1]))
+        return [self._pieces(spans, turns) for turns, spans in directions]
+
+    def _pieces(self, spans: list[tuple[int, int]], turns: int) -> list[Piece]:
+        starts = [start for start, _ in spans]
+        firsts, lasts = self.boxes(starts, turns), self.boxes([end - 1 for _, end in spans], turns)
+        self._raise_marks(spans, starts, firsts, lasts, turns)
+        text = self.text
+        pieces, prose = [], []
+        for (start, end), (left, top, _, bottom), (_, last_top, right, _) in zip(spans, firsts, lasts, strict=True):
+            line = Piece(text[start:end], left, top, right, bottom, start, end)
+            height = bottom - top
+            dense = end - start > 45 and right - left < 0.47 * height * (end - start) and abs(top - last_top) < 1
+            if dense and text[end - 1] not in _MAY_END_A_ROW:
+                prose.append(line)
+            else:
+                pieces.append(line)
+        # Columns printed line by line across the page look like prose until a line is measured.
+        probes = prose[::_PROBE_EVERY]
+        if len(self._split(probes, turns)) > len(probes):
+            return self._split(pieces + prose, turns)
+        return self._split(pieces, turns) + prose
+
+    def _split(self, lines: list[Piece], turns: int) -> list[Piece]:
+        """The lines, cut wherever the next word is further off than a space would put it."""
+        text, starts, ends, counts = self.text, [], [], []
+        for line in lines:
+            lengths = list(map(len, line.text.split(" ")))
+            position = line.start
+            for length in lengths:
+                if length:
+                    starts.append(position)
+                    ends.append(position + length - 1)
+                position += length + 1
+            counts.append(len(starts))
+        firsts, lasts = self.boxes(starts, turns), self.boxes(ends, turns)
+        pieces, first = [], 0
+        for count in counts:
+            left, top, _, bottom = firsts[first]
+            for word in range(first + 1, count + 1):
+                before = lasts[word - 1]
+                if word < count:
+                    box = firsts[word]
+                    height = bottom - top
+                    gap = box[0] - before[2]
+                    # In a typewriter face a space is as wide as a letter.
+                    near = gap < 0.42 * height or (
+                        gap < 0.65 * height
+                        and abs(gap - (box[2] - box[0])) < 0.02
+                        and abs(gap - before[2] + before[0]) < 0.02
+                    )
+                    if near and gap > -height and abs(box[3] - bottom) < 0.6 * height:
+                        continue
+                start, end = starts[first], ends[word - 1] + 1
+                if before[3] - before[1] > bottom - top:  # it opens with a raised mark
+                    top, bottom = before[1], before[3]
+                pieces.append(Piece(text[start:end], left, top, before[2], bottom, start, end))
+                first = word
+                if word < count:
+                    left, top, _, bottom = box
+        return pieces
+
+    def _raise_marks(
+        self, spans: list[tuple[int, int]], starts: list[int], firsts: list[Box], lasts: list[Box], turns: int
+    ) -> None:
+        """Rewrite raised digits as superscript characters, so that none joins the number or word beside it."""
+        digits = [digit.start() for digit in _LAST_DIGIT.finditer(self.text, starts[0], spans[-1][1])]
+        for index, box in zip(digits, self.boxes(digits, turns), strict=True):
+            line = bisect_right(starts, index) - 1
+            if box[3] > firsts[line][3] - 1 and box[3] > lasts[line][3] - 1:
+                continue
+            start, end = max(spans[line][0], index - 12), min(spans[line][1], index + 12)
+            if index >= end:
+                continue
+            printed = [at for at in range(start, end) if self.text[at] != " "]
+            near = self.boxes(printed, turns)
+            first = last = printed.index(index)
+            while first > 0 and abs(near[first - 1][3] - box[3]) < 0.5:
+                first -= 1
+            while last + 1 < len(near) and abs(near[last + 1][3] - box[3]) < 0.5:
+                last += 1
+            beside = near[first - 1] if first else near[min(last + 1, len(near) - 1)]
+            if last - first < 9 and is_raised(box[1], box[3], beside[1], beside[3]):
+                start, end = printed[first], printed[last] + 1
+                self.text = self.text[:start] + self.text[start:end].translate(RAISED) + self.text[end:]
+
+
+def is_raised(top: float, bottom: float, line_top: float, line_bottom: float) -> bool:
+    """Whether something sits as a superscript does on that line."""
+    height = line_bottom - line_top
+    return bottom - top < 0.92 * height and 0.2 * height < line_bottom - bottom < 0.8 * height
