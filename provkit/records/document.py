@@ -54,6 +54,15 @@ class Table(NamedTuple):
     sheet: str | None = None  # "" for a grid with cell addresses but no name, as in a CSV file
 
 
+class Link(NamedTuple):
+    """The words of a link, or a footnote mark."""
+
+    start: int
+    end: int
+    target: str  # as written: a URL, a relative address, "#anchor", or "" for a raised mark that links nowhere
+    note: int | None = None  # where in this text an "#anchor" leads
+
+
 @dataclass(frozen=True, repr=False)
 class Document:
     """What was read from one snapshot. Pages, blocks and tables are in the order of the text."""
@@ -69,6 +78,7 @@ class Document:
     kind: str | None = None  # "annual report", "quarterly report", "current report", "results release"
     publication_date: str | None = None  # ISO text, as precise as the source
     date_origin: str | None = None
+    links: tuple[Link, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Document {self.title!r}: {self.format}, {len(self.text):,} characters, {len(self.tables)} tables>"
@@ -96,6 +106,7 @@ class Document:
         saved = json.loads(text)
         saved["blocks"] = tuple(map(Block._make, saved["blocks"]))
         saved["pages"] = tuple(map(Page._make, saved["pages"]))
+        saved["links"] = tuple(map(Link._make, saved.get("links", ())))
         saved["tables"] = tuple(
             Table(start, end, tuple(TableRow(tuple(map(Cell._make, cells)), *rest) for cells, *rest in rows), sheet)
             for start, end, rows, sheet in saved["tables"]

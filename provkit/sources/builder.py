@@ -1,0 +1,119 @@
+"""Assembles a Document from blocks and grids, so that no parser counts offsets."""
+
+import re
+from collections.abc import Sequence
+
+from provkit.records.document import Block, Cell, Document, Link, Page, Table, TableRow
+from provkit.sources.grids import Row, has_numbers, tidy
+from provkit.sources.inline import ANCHOR, LINK_START, MARKUP, plain
+
+_NOTE_LENGTH = 80  # a lone cell this long, under a table's last numbers, is a note
+_PAGE_FOOT = re.compile(r"(?:.{0,80}(?:\| ?| [–-] )|Page |[A-Z]-)?\d{1,3}")
+_SENTENCE_END = re.compile(r"[.!?][”\")]?$")
+
+
+class Builder:
+    """Text goes in with the markup of `inline`, and comes out clean, with spans."""
+
+    def __init__(self) -> None:
+        self._blocks: list[Block] = []
+        self._parts: list[str] = []
+        self._length = 0
+        self._heading = ""
+        self._tables: list[Table] = []
+        self._page_starts: list[tuple[int, bool]] = []
+        self._links: list[Link] = []
+        self._open_links: list[tuple[int, str]] = []
+        self._anchors: dict[str, int] = {}
+
+    def paragraph(self, text: str, item: bool = False, emphasised: bool = False) -> None:
+        """A short emphasised line is a heading: many authors use bold type and no heading style."""
+        words = plain(text)
+        if emphasised and not item and len(words) < 150 and not _SENTENCE_END.search(words):
+            self.heading(text)
+        elif span := self._write(text):
+            self._blocks.append(Block(*span, "item" if item else "paragraph", self._heading))
+            self._put("\n\n")
+
+    def heading(self, text: str) -> None:
+        if span := self._write(text):
+            self._heading = " ".join(plain(text).split())
+            self._blocks.append(Block(*span, "heading", self._heading))
+            self._put("\n\n")
+
+    def table(self, rows: Sequence[Row], sheet: str | None = None) -> None:
+        """A grid, printed with pipes. One that only lays out words becomes paragraphs, as do the notes under one."""
+        rows = [row for row in rows if row.cells] if sheet is not None else tidy(rows)
+        end = len(rows) if has_numbers(rows, in_sheet=sheet is not None) else 0
+        while end and len(rows[end - 1].cells) == 1 and len(plain(rows[end - 1].cells[0].text)) > _NOTE_LENGTH:
+            end -= 1
+        if end:
+            start = self._length
+            printed = tuple(map(self._row, rows[:end]))
+            self._tables.append(Table(start, self._length - 1, printed, sheet))
+            self._blocks.append(Block(start, self._length - 1, "table", self._heading))
+            self._put("\n")
+        for row in rows[end:]:
+            texts = [cell.text for cell in row.cells]
+            marked = len(texts) == 2 and len(plain(texts[0])) <= 4  # a bullet or a note's number, and its words
+            self.paragraph((" " if marked else " | ").join(texts), item=marked)
+
+    def page(self, unread: bool = False) -> None:
+        self._page_starts.append((self._length, unread))
+        self._heading = ""
+
+    def page_break(self) -> None:
+        """In a format without pages, marks the page number that was printed just before a break."""
+        if self._blocks and self._blocks[-1].kind != "table" and _PAGE_FOOT.fullmatch(self._parts[-2]):
+            last = self._blocks[-1]
+            if len(self._parts[-2]) == last.end - last.start:
+                self._blocks[-1] = last._replace(kind="furniture")
+
+    def document(self, format: str) -> Document:
+        ends = [start for start, _ in self._page_starts[1:]] + [self._length]
+        pages = [Page(start, ends[n], n + 1, unread=unread) for n, (start, unread) in enumerate(self._page_starts)]
+        links = [
+            link._replace(note=self._anchors.get(link.target[1:])) if link.target.startswith("#") else link
+            for link in sorted(self._links)
+        ]
+        text = "".join(self._parts)
+        return Document(text, format, tuple(self._blocks), tuple(self._tables), tuple(pages), links=tuple(links))
+
+    def _row(self, row: Row) -> TableRow:
+        cells, column = [], 0
+        for text, first, last in row.cells:
+            if first > column:
+                self._put(" |" * (first - column) + " " if cells else "| " * (first + 1))
+            if span := self._write(" ".join(text.split())):
+                cells.append(Cell(*span, first, last))
+            column = first
+        self._put("\n")
+        return TableRow(tuple(cells), row.indent, row.number)
+
+    def _put(self, text: str) -> None:
+        if text:
+            self._parts.append(text)
+            self._length += len(text)
+
+    def _write(self, text: str) -> tuple[int, int] | None:
+        """Appends the text without its markup or outer spaces, and returns its span if anything is left."""
+        start = self._length
+        pieces = MARKUP.split(text)
+        space = ""
+        for index, piece in enumerate(pieces):
+            if index % 2 == 0:
+                if words := piece.strip():
+                    if self._length > start and (space or piece[0].isspace()):
+                        self._put(" ")
+                    self._put(words)
+                    space = ""
+                space = space or piece[-1:].isspace() * " "
+            elif piece[0] == LINK_START:
+                self._open_links.append((self._length + bool(space and self._length > start), piece[1:-1]))
+            elif piece[0] == ANCHOR:
+                self._anchors.setdefault(piece[1:-1], self._length)
+            elif self._open_links:
+                opened, target = self._open_links.pop()
+                if opened < self._length:
+                    self._links.append(Link(opened, self._length, target))
+        return (start, self._length) if self._length > start else None

@@ -1,0 +1,71 @@
+"""Grids as parsers find them, and the tidying that leaves one column for each column that a reader sees."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from provkit.sources.inline import plain
+
+_PREFIX = re.compile(r"\(?(?:[A-Z]{0,2}\$|[€£¥₹₩])\(?|\(")
+_SUFFIX = re.compile(r"\)? ?%\)?|\)")
+_DIGIT = re.compile(r"\d")
+_LONGEST_VALUE = 60
+
+
+class Entry(NamedTuple):
+    """A cell's text, and its columns from 0, both included."""
+
+    text: str
+    first: int
+    last: int
+
+
+class Row(NamedTuple):
+    cells: list[Entry]  # none is empty
+    indent: float = 0.0
+    number: int | None = None
+
+
+def row_of(texts: Iterable[str], number: int | None = None) -> Row:
+    """A row in which no cell spans columns."""
+    cells = [Entry(text, column, column) for column, text in enumerate(texts) if text.strip()]
+    return Row(cells, leading_space(cells[0].text) if cells else 0, number)
+
+
+def leading_space(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+def has_numbers(rows: Sequence[Row], in_sheet: bool) -> bool:
+    """Whether a short cell with a digit stands beside another. In a sheet, it may stand alone."""
+    texts = (plain(cell.text) for row in rows for cell in row.cells[0 if in_sheet else 1 :])
+    return any(len(text) <= _LONGEST_VALUE and _DIGIT.search(text) for text in texts)
+
+
+def tidy(rows: Sequence[Row]) -> list[Row]:
+    """Joins "$", ")" and "%" to their numbers, and drops the rows and columns that only make space."""
+    # A column with words of its own, such as "Unit", holds values and not the ends of its neighbour's.
+    worded = {(first, last) for row in rows for text, first, last in row.cells if plain(text)[:3].isalpha()}
+    rows = [row._replace(cells=_join_symbols(row.cells, worded)) for row in rows if row.cells]
+    columns: list[int] = []  # the fewest columns that touch every cell
+    for last, first in sorted({(cell.last, cell.first) for row in rows for cell in row.cells}):
+        if not columns or first > columns[-1]:
+            columns.append(last)
+    return [
+        Row([Entry(text, bisect_left(columns, a), bisect_right(columns, b) - 1) for text, a, b in cells], indent)
+        for cells, indent, _ in rows
+    ]
+
+
+def _join_symbols(cells: list[Entry], worded: set[tuple[int, int]]) -> list[Entry]:
+    joined = cells[:1]
+    for cell in cells[1:]:
+        before = joined[-1]
+        opens = _PREFIX.fullmatch(before.text) and before[1:] not in worded
+        closes = _SUFFIX.fullmatch(cell.text) and cell[1:] not in worded and not before.text[-1].isalpha()
+        if (opens or closes) and cell.first - before.last <= 2:
+            joined[-1] = Entry(before.text + cell.text, before.first, cell.last)
+        else:
+            joined.append(cell)
+    return joined

@@ -1,0 +1,209 @@
+"""HTML as blocks and grids. Markdown is read through here too."""
+
+import re
+
+from lxml import etree
+
+from provkit.records.document import Document
+from provkit.records.errors import SourceError
+from provkit.sources import inline, limits
+from provkit.sources.builder import Builder
+from provkit.sources.grids import Entry, Row
+from provkit.sources.text import add_text
+
+Element = etree._Element
+
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_BLOCKS = _HEADINGS | set(
+    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer "
+    "form header hr li main ol p pre section summary table td th tr ul".split()
+)
+_UNSEEN = set("head title script style template noscript svg iframe object select button textarea del s strike".split())
+_HIDDEN = re.compile(r"display: ?none", re.I)
+_BOLD = re.compile(r"font-weight: ?(?:bold|[6-9]00)|font: ?bold", re.I)
+_RAISED = re.compile(r"vertical-align: ?super|position: ?relative; ?top: ?-", re.I)
+_PAGE_BREAK = re.compile(r"break-(?:after|before): ?(?:always|page)", re.I)
+_LENGTH = r"(-?\d{0,4}\.?\d{1,4})(pt|px|r?em|in|%)?"
+_LEFT_SPACE = re.compile(rf"(?:padding-left|margin-left|text-indent): ?{_LENGTH}|padding: ?(?:[^ ;]+ ){{3}}{_LENGTH}")
+_POINTS = {"pt": 1, "px": 0.75, "em": 10, "rem": 10, "in": 72, "%": 5, "": 1}
+_INDENT_CLASS = re.compile(r"\b(?:sub|indent|level)[-_]?(\d)\b")
+_LONGEST_CELL = 1500
+
+
+def parse_html(text: str) -> Element:
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # The parser drops whatever follows a closing tag that came too early, which browsers show.
+    root = etree.fromstring(re.sub(r"(?i)</(?:body|html)>", "", text).encode(errors="replace"), parser)
+    if root is None:
+        raise SourceError("the page is empty")
+    return root
+
+
+def read_tree(root: Element, format: str) -> Document:
+    reader = _Reader(root)
+    reader.walk(root, 0, bold=False)
+    reader.flush()
+    return reader.builder.document(format)
+
+
+def is_unseen(element: Element) -> bool:
+    return element.tag in _UNSEEN or "hidden" in element.attrib or bool(_HIDDEN.search(element.get("style", "")))
+
+
+class _Reader:
+    """Walks the tree, gathering inline text until a block ends."""
+
+    def __init__(self, root: Element) -> None:
+        self.builder = Builder()
+        self._targets = {href[1:] for a in root.iter("a") if (href := a.get("href", "")).startswith("#")}
+        self._pending: list[str] = []
+        self._all_bold = True
+        self._in_item = False
+        self._number = ""  # of the list item about to be written
+
+    def flush(self) -> None:
+        if text := " ".join("".join(self._pending).split()):
+            if inline.plain(text):
+                text, self._number = self._number + text, ""
+            self.builder.paragraph(text, self._in_item, self._all_bold)
+        self._pending, self._all_bold = [], True
+
+    def walk(self, element: Element, depth: int, bold: bool) -> None:
+        limits.check_count(depth, limits.MAX_NESTING, "levels of nesting")
+        tag, style = element.tag, element.get("style", "")
+        if is_unseen(element):
+            return
+        if tag in _BLOCKS or (tag == "br" and self._ends_paragraph(element)):
+            self.flush()
+        if _PAGE_BREAK.search(style):
+            self.builder.page_break()
+        if tag in _HEADINGS:
+            self.builder.heading(" ".join(self._inline(element, depth).split()))
+        elif tag == "pre":
+            add_text(self.builder, self._inline(element, depth, line_break="\n"))
+        elif tag == "table" and not _is_layout(element):
+            self._table(element, depth)
+        elif tag == "br" or _is_raised(element):
+            self._pending.append(self._inline(element, depth))
+        else:
+            bold = bold or tag in ("b", "strong") or bool(_BOLD.search(style))
+            was_in_item = self._in_item
+            self._in_item |= tag == "li"
+            opening, closing = self._markup(element)
+            self._add(opening + (element.text or ""), bold)
+            number = _count(element, "start") if tag == "ol" else None
+            for child in element:
+                if number and child.tag == "li":
+                    self._number, number = f"{number}. ", number + 1
+                self.walk(child, depth + 1, bold)
+                self._add(child.tail or "", bold)
+            self._add(closing, bold)
+            if tag in _BLOCKS:
+                self.flush()
+            self._in_item = was_in_item
+
+    def _add(self, text: str, bold: bool) -> None:
+        if text:
+            self._pending.append(text)
+            if self._all_bold and not bold and inline.plain(text):
+                self._all_bold = False
+
+    def _ends_paragraph(self, line_break: Element) -> bool:
+        """One break only wraps a sentence if a small letter follows; a capital or another break starts afresh."""
+        following = (line_break.tail or "").lstrip()
+        return not following or following[0].isupper() or following[0] in "-•*"
+
+    def _markup(self, element: Element) -> tuple[str, str]:
+        name = element.get("id") or element.get("name")
+        opening = inline.anchor(name) if name and name in self._targets else ""
+        if element.tag == "a" and (href := element.get("href")):
+            return opening + inline.link_start(href.strip()), inline.LINK_END
+        return opening, ""
+
+    def _inline(self, element: Element, depth: int, line_break: str = " ") -> str:
+        limits.check_count(depth, limits.MAX_NESTING, "levels of nesting")
+        if element.tag == "br":
+            return line_break
+        text = element.text or ""
+        for child in element:
+            if not is_unseen(child):
+                gap = line_break if child.tag in _BLOCKS else ""
+                text += gap + self._inline(child, depth + 1, line_break) + gap
+            text += child.tail or ""
+        if not text:
+            return ""
+        opening, closing = self._markup(element)
+        text = opening + text + closing
+        return inline.raised(text) if _is_raised(element) else text
+
+    def _table(self, table: Element, depth: int) -> None:
+        for caption in table.iterfind("caption"):
+            self.walk(caption, depth + 1, bold=False)
+        rows: list[Row] = []
+        above: dict[int, tuple[Entry, int]] = {}  # by first column: a cell that reaches down, and its last row
+        size = 0
+        for number, tr in enumerate(_rows(table)):
+            cells: list[Entry] = []
+            column, indent = 0, 0.0
+            for td in tr.iter("td", "th"):
+                if is_unseen(td):
+                    continue
+                while column in above and above[column][1] >= number:
+                    cells += [above[column][0]] if above[column][0].text else []
+                    column = above[column][0].last + 1
+                raw = self._inline(td, depth + 2) if td.text or len(td) else ""
+                text = " ".join(raw.split()) if inline.plain(raw) else ""
+                cell = Entry(text, column, column + _count(td, "colspan") - 1)
+                if text:
+                    indent = indent if cells else _indent(td, raw)
+                    cells.append(cell)
+                if (height := _count(td, "rowspan")) > 1:
+                    # A label beside several rows names each of them. A header or a value is printed once.
+                    label = bool(rows) and (column == 0 or text[:1].isalpha()) and not _in_head(tr)
+                    above[column] = (cell if label else cell._replace(text=""), number + height - 1)
+                column = cell.last + 1
+            size += column
+            limits.check_count(size, limits.MAX_CELLS, "cells in a table")
+            if cells:
+                rows.append(Row(cells, indent))
+        self.builder.table(rows)
+
+
+def _rows(table: Element) -> list[Element]:
+    """The visible rows, with the foot last wherever it was written."""
+    rows = [tr for tr in table.iter("tr") if not is_unseen(tr)]
+    return sorted(rows, key=lambda tr: next(tr.iterancestors("tfoot"), None) is not None)
+
+
+def _in_head(tr: Element) -> bool:
+    return next(tr.iterancestors("thead"), None) is not None
+
+
+def _is_raised(element: Element) -> bool:
+    return element.tag == "sup" or (element.tag not in _BLOCKS and bool(_RAISED.search(element.get("style", ""))))
+
+
+def _is_layout(table: Element) -> bool:
+    """Whether the table arranges a page: it holds other tables or whole passages, or has no rows."""
+    if table.get("role") == "presentation" or table.find(".//tr") is None:
+        return True
+    if next(table.iterdescendants("table", "pre", "h1"), None) is not None:
+        return True
+    return bool(table.xpath(f"count(.//tr) < 6 and .//td[string-length(normalize-space()) > {_LONGEST_CELL}]"))
+
+
+def _count(element: Element, attribute: str) -> int:
+    value = element.get(attribute, "").strip()[:4]
+    return min(max(int(value), 1), 1000) if value.isdecimal() else 1
+
+
+def _indent(cell: Element, text: str) -> float:
+    """In points, roughly: from styles, from classes that name a level, and from leading fixed spaces."""
+    text = text.lstrip(" \t\r\n")
+    indent = 3.0 * (len(text) - len(text.lstrip()))
+    for element in (cell, *cell[:1], *(cell[0][:1] if len(cell) else ())):
+        for lengths in _LEFT_SPACE.findall(element.get("style", "")):
+            indent += float(lengths[0] or lengths[2]) * _POINTS[lengths[1] or lengths[3]]
+        if level := _INDENT_CLASS.search(element.get("class", "")):
+            indent += 10 * int(level[1])
+    return indent

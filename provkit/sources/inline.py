@@ -1,0 +1,39 @@
+"""Links and raised marks inside a string, held in Unicode noncharacters until the Builder turns them into spans."""
+
+import re
+
+LINK_START, LINK_END, ANCHOR, _NAME_END = "\ufdd0\ufdd1\ufdd2\ufdd3"
+MARKUP = re.compile(f"([{LINK_START}{ANCHOR}][^{LINK_START}-{_NAME_END}]*{_NAME_END}|{LINK_END})")
+_SUPERSCRIPT = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
+_HAS_SUPERSCRIPT = re.compile(r"[0-9+\-−–()]+")
+_READS_AS_PRINTED = re.compile(r"st|nd|rd|th|er|re|e|ème|TM|SM|\W*")
+_LONGEST_MARK = 20
+
+
+def link_start(target: str) -> str:
+    return f"{LINK_START}{target}{_NAME_END}"
+
+
+def link(text: str, target: str) -> str:
+    return f"{link_start(target)}{text}{LINK_END}"
+
+
+def anchor(name: str) -> str:
+    return f"{ANCHOR}{name}{_NAME_END}"
+
+
+def plain(text: str) -> str:
+    return (text if text.isascii() else MARKUP.sub("", text)).strip()
+
+
+def raised(text: str) -> str:
+    """Raised text in a form that cannot join the number before it: 412¹, m², 412[b]."""
+    words = plain(text)
+    if len(words) > _LONGEST_MARK or _READS_AS_PRINTED.fullmatch(words):
+        return text
+    if _HAS_SUPERSCRIPT.fullmatch(words):
+        pieces = MARKUP.split(text)
+        text = "".join(piece if index % 2 else piece.translate(_SUPERSCRIPT) for index, piece in enumerate(pieces))
+    elif not words.startswith("["):
+        text = f"[{text.strip()}]{' ' * text[-1].isspace()}"
+    return text if LINK_START in text else link(text, "")

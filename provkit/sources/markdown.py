@@ -1,0 +1,42 @@
+"""Markdown, rendered to HTML and read as that, with its front matter and footnotes."""
+
+import re
+from dataclasses import replace
+
+from markdown_it import MarkdownIt
+
+from provkit.records.document import Document
+from provkit.sources.html import parse_html, read_tree
+from provkit.sources.metadata import first_date
+
+_FRONT_MATTER = re.compile(r"\s*---\n(?=\w+:)(.{0,5000}?)\n(?:---|\.\.\.)(?:\n|$)", re.S)
+_FIELD = re.compile(r"^(\w+): *(.+)$", re.M)
+_NOTE = re.compile(r"^\[\^([\w-]{1,40})\]:", re.M)
+_NOTE_MARK = re.compile(r"\[\^([\w-]{1,40})\]")
+
+
+def read_markdown(text: str) -> Document:
+    fields: dict[str, str] = {}
+    if front := _FRONT_MATTER.match(text):
+        fields = {name.lower(): value.strip(" \"'") for name, value in _FIELD.findall(front[1])}
+        text = text[front.end() :]
+    text = _NOTE.sub(r'\n<a id="note-\1"></a>&#91;\1&#93;', text)
+    text = _NOTE_MARK.sub(r'<sup><a href="#note-\1">\1</a></sup>', text)
+    markdown = MarkdownIt("commonmark", {"store_labels": True}).enable(["table", "strikethrough"])
+    tokens = markdown.parse(text)
+    for line in (token.children for token in tokens if token.children):
+        for before, opening, words in zip([None, *line], line, line[1:], strict=False):
+            # A citation such as 412[1] keeps its brackets, or it would read as 4121.
+            if opening.type == "link_open" and words.content.isdecimal():
+                attached = before is not None and before.type != "softbreak" and not before.content.endswith(" ")
+                if attached or opening.meta.get("label") == words.content:
+                    words.content = f"[{words.content}]"
+    html = markdown.renderer.render(tokens, markdown.options, {})
+    published = first_date(fields.get(name) for name in ("published", "publication_date", "pubdate", "date"))
+    return replace(
+        read_tree(parse_html(f"<body>{html}"), "markdown"),
+        title=fields.get("title"),
+        publisher=fields.get("publisher"),
+        publication_date=published,
+        date_origin=published and "front matter",
+    )

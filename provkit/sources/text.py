@@ -1,0 +1,75 @@
+"""Plain text: paragraphs between blank lines, lists, headings, and tables drawn with pipes, tabs or spaces."""
+
+import re
+from itertools import groupby
+
+from provkit.records.document import Document
+from provkit.sources.builder import Builder
+from provkit.sources.grids import Entry, Row, leading_space, row_of
+
+_RULE = re.compile(r"[\s|:+]*+[-=_]{2}[-=_\s|:+]*|\|[-:| ]*-[:| ]*")
+_HASHES = re.compile(r"#{1,6} +")
+_BULLET = re.compile(r"\s*(?:[-*•–▪]|\d{1,2}[.)]|\[\d{1,3}\])\s")
+_PIPE = re.compile(r"(?<!\\)\|")
+_SPACED_CELL = re.compile(r"\S+(?: \S+)*")
+_VALUE = re.compile(r"[-−+($€£¥ ]{0,4}\d[\d.,]{0,20}(?: ?[^\s\d]{1,4})?")
+_LEADER_DOTS = re.compile(r"\.{3,}")
+_LONGEST_HEADING = 80
+
+
+def read_text(text: str) -> Document:
+    builder = Builder()
+    add_text(builder, text)
+    return builder.document("text")
+
+
+def add_text(builder: Builder, text: str) -> None:
+    for filled, group in groupby(text.splitlines(), key=lambda line: bool(line.strip())):
+        if not filled:
+            continue
+        for piped, run in groupby(group, key=lambda line: "|" in line):
+            lines = [line for line in run if not _RULE.fullmatch(line)]
+            if piped:
+                builder.table([_piped_row(line) for line in lines])
+            elif rows := _aligned_rows(lines):
+                builder.table(rows)
+            else:
+                _add_prose(builder, lines)
+
+
+def _piped_row(line: str) -> Row:
+    cells = _PIPE.split(line.strip().removeprefix("|"))
+    return row_of(cell.strip().replace("\\|", "|") for cell in cells)
+
+
+def _aligned_rows(lines: list[str]) -> list[Row]:
+    """Rows, if at least two lines, and half of all, end in a number that is set apart by a tab or several spaces."""
+    if len(lines) > 1 and all("\t" in line.strip(" ") for line in lines[1:]):
+        rows = [row_of(line.split("\t")) for line in lines]
+    else:
+        rows = []
+        for line in lines:
+            cells = _SPACED_CELL.finditer(_LEADER_DOTS.sub(lambda dots: " " * len(dots[0]), line.expandtabs()))
+            rows.append(Row([Entry(cell[0], cell.start(), cell.end() - 1) for cell in cells], leading_space(line)))
+    valued = sum(len(row.cells) > 1 and bool(_VALUE.fullmatch(row.cells[-1].text)) for row in rows)
+    return rows if valued >= max(2, len(rows) / 2) else []
+
+
+def _add_prose(builder: Builder, lines: list[str]) -> None:
+    paragraphs: list[list[str]] = []
+    for line in lines:
+        if not paragraphs or _BULLET.match(line) or _HASHES.match(line) or _HASHES.match(paragraphs[-1][0]):
+            paragraphs.append([])
+        paragraphs[-1].append(" ".join(line.split()))
+    for paragraph in paragraphs:
+        text = "\n".join(paragraph)
+        if hashes := _HASHES.match(text):
+            builder.heading(text[hashes.end() :])
+        else:
+            title = len(paragraph) == 1 and len(text) <= _LONGEST_HEADING and _looks_like_title(text)
+            builder.paragraph(text, item=bool(_BULLET.match(text)), emphasised=title)
+
+
+def _looks_like_title(line: str) -> bool:
+    """Capitals throughout, or a few words with no figure and no closing mark."""
+    return line.isupper() or (line[0].isupper() and line[-1].isalpha() and not re.search(r"[\d:]", line))
