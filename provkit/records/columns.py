@@ -1,9 +1,11 @@
 """The mapping dataframe's columns, and the rows that fill them."""
 
+import re
+from datetime import date
 from hashlib import blake2b
 from typing import Any
 
-from provkit.records.figure import Figure
+from provkit.records.figure import Figure, Period
 
 Row = dict[str, Any]  # plain JSON values under the names in COLUMNS; a missing key reads as null
 
@@ -29,6 +31,7 @@ FLOAT_COLUMNS = ("value", "value_high", "precision")
 INTEGER_COLUMNS = ("page", "excerpt_start", "excerpt_end", "figure_start", "figure_end")
 CONTENT_TYPES = ("financial", "news", "technical")
 DISPUTED = ("conflict", "revision")
+_DIGIT = re.compile(r"\d")
 
 
 def figure_values(figure: Figure | None) -> tuple[Any, ...]:
@@ -43,11 +46,32 @@ def figure_values(figure: Figure | None) -> tuple[Any, ...]:
     )  # fmt: skip
 
 
+def period_of(row: Row) -> Period | None:
+    label, start, end = row.get("measurement_period"), row.get("period_start"), row.get("period_end")
+    if not (label or end):
+        return None
+    return Period(label or "", start and date.fromisoformat(start), end and date.fromisoformat(end))
+
+
+def figure_of(row: Row) -> Figure | None:
+    """The figure that a row holds, if any."""
+    if row.get("value") is None:
+        return None
+    given = {name: row.get(name) for name in Figure._fields} | {"period": period_of(row)}
+    return Figure._make((given | {"start": row.get("figure_start"), "end": row.get("figure_end")}).values())
+
+
+def figure_place(text: str, figure: Figure, start: int = 0) -> int:
+    """How many characters lie between `start` and the figure's first digit, whatever the spacing or the span's edges."""
+    digit = _DIGIT.search(text, figure.start, figure.end)
+    return len("".join(text[start : digit.start() if digit else figure.start].split()))
+
+
 def claim_id(source_key: str, excerpt: str, place: int = 0, wording: str = "", repeat: int = 0) -> str:
     """An id that survives moved files and better parsers.
 
-    `place` counts the excerpt's digits before the figure, `wording` is a claim that someone supplied, and `repeat`
-    tells apart the places where one source prints the same evidence.
+    `place` is from `figure_place`, `wording` is a claim that someone supplied, and `repeat` tells apart the places
+    where one source prints the same evidence.
     """
     parts = f"{source_key}\0{''.join(excerpt.split())}\0{place}\0{' '.join(wording.split())}\0{repeat}"
     return blake2b(parts.encode(errors="replace"), digest_size=8).hexdigest()

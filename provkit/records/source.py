@@ -39,6 +39,7 @@ class Source:
     subject: str | None = None
     kind: str | None = None
     overrides: dict[str, str] = field(default_factory=dict)
+    proposed: bool = False  # a model or a document named it, so it is only ever fetched from a public address
 
 
 class Passage(NamedTuple):

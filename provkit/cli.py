@@ -1,0 +1,73 @@
+"""The command line: thin commands over `Study`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from provkit.records.errors import ProvkitError
+
+if TYPE_CHECKING:
+    from provkit.study import Study
+
+app = typer.Typer(
+    help="Cited research from your own documents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_show_locals=False,
+)
+
+Sources = Annotated[list[str], typer.Argument(help="Files, folders, globs or URLs.")]
+Out = Annotated[Path, typer.Option(help="The file to write.")]
+Kept = Annotated[Path | None, typer.Option("--study", help="Keep the work in this study file, to review or reuse.")]
+
+
+@contextmanager
+def _study_of(sources: list[str], path: Path | None) -> Iterator["Study"]:
+    from provkit.study import Study
+
+    try:
+        with TemporaryDirectory() as scratch, Study(path or Path(scratch, "study.provkit")) as study:
+            added = study.add(*sources)
+            for name, reason in added.loc[added["reason"].notna(), ["source_name", "reason"]].to_numpy():
+                typer.echo(f"{name}: {reason}", err=True)
+            yield study
+    except ProvkitError as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(2) from None
+
+
+def _finish(study: "Study", out: Path, summary: str) -> None:
+    read = study.sources["sha256"].notna()
+    typer.echo(f"Read {read.sum()} of {len(read)} sources. {summary} Wrote {out}")
+    if not read.any():
+        raise typer.Exit(2)
+
+
+@app.command()
+def report(
+    sources: Sources,
+    question: Annotated[str, typer.Option(help="What you want to know.")],
+    out: Out,
+    focus: Annotated[list[str] | None, typer.Option(help="An angle for one subagent. Repeat it for more.")] = None,
+    agent: Annotated[str, typer.Option(help="local, or claude to send passages to Anthropic's API.")] = "local",
+    kept: Kept = None,
+) -> None:
+    """Research a question and write the cited report, as .html, .md or .json."""
+    with _study_of(sources, kept) as study:
+        run = study.research(question, focus, agent=agent)
+        study.report(run, agent=agent).save(out)
+        for reason in run.record.reasons:
+            typer.echo(reason, err=True)
+        _finish(study, out, f"Claims: {len(run.claims)}. The run is {run.status}.")
+
+
+@app.command()
+def compare(sources: Sources, out: Out, kept: Kept = None) -> None:
+    """Find every figure on which the sources differ, and write each with both sides cited."""
+    with _study_of(sources, kept) as study:
+        study.compare().save(out)
+        _finish(study, out, "Compared every figure.")

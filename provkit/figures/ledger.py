@@ -1,0 +1,78 @@
+"""Every figure of one source, with its id, kept in columns so that it is quick to store, scan and frame."""
+
+import json
+import zlib
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Self
+
+from provkit.figures.statements import read_document
+from provkit.records.columns import FIGURE_COLUMNS, Row, claim_id, figure_of, figure_place, figure_values
+from provkit.records.document import Document
+from provkit.records.figure import Statement
+
+# Raise this when the same document would give other figures: studies then read their snapshots again.
+ENGINE_VERSION = 1
+
+_NAMES = (
+    "claim", "relevant_excerpt", "excerpt_start", "excerpt_end", "page", "locator", "content_type",
+    "source_note", "source_note_locator", "figure_start", "figure_end", *FIGURE_COLUMNS,
+)  # fmt: skip
+
+
+def _values(statement: Statement) -> tuple[Any, ...]:
+    figure = statement.figure
+    span = (figure.start, figure.end) if figure else (None, None)
+    return (*statement[:7], statement.source_note, statement.source_note_locator, *span, *figure_values(figure))
+
+
+def statement_row(statement: Statement) -> Row:
+    return dict(zip(_NAMES, _values(statement), strict=True))
+
+
+@dataclass(frozen=True, repr=False)
+class Ledger:
+    """Rows in the order of the text."""
+
+    columns: dict[str, list[Any]]
+
+    @classmethod
+    def read(cls, document: Document, source_key: str) -> Self:
+        return cls.of(read_document(document), document, source_key)
+
+    @classmethod
+    def of(cls, statements: list[Statement], document: Document, source_key: str) -> Self:
+        statements = sorted(statements, key=lambda statement: statement.start)
+        repeats: Counter[tuple[str, int]] = Counter()
+        rows = []
+        for statement in statements:
+            place = figure_place(document.text, statement.figure, statement.start) if statement.figure else 0
+            repeat = repeats.get((statement.excerpt, place), 0)
+            repeats[statement.excerpt, place] = repeat + 1
+            rows.append((claim_id(source_key, statement.excerpt, place, repeat=repeat), *_values(statement)))
+        names = ("claim_id", *_NAMES)
+        columns = zip(*rows, strict=True) if rows else [()] * len(names)
+        return cls(dict(zip(names, map(list, columns), strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.columns["claim_id"])
+
+    def row(self, index: int) -> Row:
+        return {name: column[index] for name, column in self.columns.items()}
+
+    def statement(self, index: int) -> Statement:
+        row = self.row(index)
+        return Statement._make((*(row[name] for name in _NAMES[:7]), figure_of(row), row[_NAMES[7]], row[_NAMES[8]]))
+
+    def within(self, start: int, end: int) -> range:
+        """The rows whose sentence or cell starts in this span."""
+        starts = self.columns["excerpt_start"]
+        return range(bisect_left(starts, start), bisect_left(starts, end))
+
+    def to_bytes(self) -> bytes:
+        return zlib.compress(json.dumps(self.columns, separators=(",", ":")).encode(), 1)
+
+    @classmethod
+    def from_bytes(cls, saved: bytes) -> Self:
+        return cls(json.loads(zlib.decompress(saved)))

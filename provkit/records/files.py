@@ -1,0 +1,28 @@
+"""Writing a file whole or not at all."""
+
+import os
+from pathlib import Path
+from uuid import uuid4
+
+from provkit.records.errors import ProvkitError
+
+EXPORT_MARKER = "generated-by-provkit"  # lets `add` pass over our own exports in a folder
+
+
+def write_whole(path: str | os.PathLike[str], content: bytes) -> Path:
+    """Write beside the target and then rename, so that a failure leaves any earlier file as it was."""
+    target = Path(path).expanduser()
+    draft = target.with_name(f".{uuid4().hex}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ProvkitError(f"Could not save {target}: {error.strerror}. Nothing was overwritten.") from error
+    return target

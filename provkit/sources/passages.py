@@ -1,0 +1,52 @@
+"""A document cut into the passages that search ranks."""
+
+from typing import NamedTuple
+
+from provkit.records.document import Block, Document
+
+_ENOUGH = 1200  # characters, where there are no pages: about a section's worth
+_LONGEST = 6000
+_TITLE_LENGTH = 120
+
+
+class Excerpt(NamedTuple):
+    start: int
+    end: int
+    page: int | None
+    headings: str
+    text: str
+
+
+def passages(document: Document) -> list[Excerpt]:
+    """A passage a page, or else runs of blocks that break at headings."""
+    groups: list[list[Block]] = []
+    last_page = None
+    for block in document.blocks:
+        page = document.page_at(block.start)
+        if groups and page is None:
+            length = block.start - groups[-1][0].start
+            stays_with_its_title = block.kind == "table" and length < _LONGEST
+            begins = length > (_ENOUGH // 4 if block.kind == "heading" else _ENOUGH) and not stays_with_its_title
+            begins = begins and groups[-1][-1].kind != "heading"
+        else:
+            begins = not groups or page != last_page
+        if begins:
+            groups.append([])
+        groups[-1].append(block)
+        last_page = page
+    return [excerpt for group in groups for excerpt in _excerpts(document, group)]
+
+
+def _excerpts(document: Document, blocks: list[Block]) -> list[Excerpt]:
+    text, start, end = document.text, blocks[0].start, blocks[-1].end
+    page = document.page_at(start)
+    titles = [text[b.start : b.end] for b in blocks if b.kind == "heading" and b.end - b.start < _TITLE_LENGTH]
+    headings = "\n".join(titles) or ("" if page else blocks[0].heading)
+    found = []
+    while start < end:
+        # A spreadsheet can be one block of a million rows.
+        cut = end if end - start <= 2 * _LONGEST else text.rfind("\n", start + 1, start + _LONGEST) + 1
+        cut = cut or start + _LONGEST
+        found.append(Excerpt(start, cut, page.number if page else None, headings, text[start:cut]))
+        start = cut
+    return found

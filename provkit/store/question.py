@@ -1,0 +1,146 @@
+"""What a question asks for: about whom, when, and which measures or topics."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from provkit.figures.context import Context
+from provkit.figures.periods import find_periods
+from provkit.figures.terms import name_key, plain_words, stem, synonym_groups, terms
+from provkit.records.source import Source
+
+_WORD = re.compile(r"[^\W_]+(?:[&'’.][^\W_]+)*")
+_YEAR = re.compile(r"(?<![\d.,$])(?:(?:19|20)(\d\d)|(?<=FY)\s?'?(\d\d))(?![\d%]|[.,]\d)", re.I)
+_PART_OF_YEAR = re.compile(r"(?<![a-z])(?:Q[1-4]|H[12])|\b(?:quarter|half|interim|(?:three|six|nine) months)", re.I)
+_TIME_WORD = re.compile(r"(?:fy|q[1-4]|h[12])+\d*(?:q[1-4])?|(?:19|20)\d\d", re.I)
+_INITIALS_JOINT = re.compile(r"(?<=[A-Z])[n&](?=[A-Z])")
+_LONGEST_NAME = 9  # words, in a measure's name
+
+
+class Concept(NamedTuple):
+    """One thing asked for, with the other ways to write it and the words that tend to come with it."""
+
+    term: str
+    wordings: tuple[str, ...]
+    related: tuple[str, ...]
+    is_name: bool  # written with a capital in mid-sentence, and not a known measure
+
+
+@dataclass(frozen=True)
+class Question:
+    concepts: tuple[Concept, ...]
+    subjects: frozenset[str]  # the name keys of the companies named, among those whose own reports the study holds
+    subject_words: tuple[str, ...]  # how the question wrote them
+    periods: tuple[str, ...]  # as written: each source's calendar gives them their days
+    years: tuple[int, ...]
+    part_of_year: bool
+
+
+def _lines(name: str) -> list[str]:
+    text = (files(__package__) / "words" / f"{name}.txt").read_text("utf-8")
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+@cache
+def _asking() -> frozenset[str]:
+    return frozenset(stem(word) for line in _lines("asking") for word in line.split(", "))
+
+
+@cache
+def _wordings() -> dict[tuple[str, ...], tuple[str, ...]]:
+    return {terms(name): group for group in synonym_groups() for name in group}
+
+
+@cache
+def _related() -> dict[tuple[str, ...], tuple[str, ...]]:
+    related: dict[tuple[str, ...], tuple[str, ...]] = {}
+    for line in _lines("related"):
+        asked, _, answers = line.partition(": ")
+        spelled = [name for answer in answers.split(", ") for name in _wordings().get(terms(answer), (answer,))]
+        for name in asked.split(", "):
+            related[terms(name)] = tuple(dict.fromkeys((*related.get(terms(name), ()), *spelled)))
+    return related
+
+
+def read_question(text: str, sources: Iterable[Source], own_synonyms: Iterable[list[str]] = ()) -> Question:
+    found = find_periods(text, Context())
+    rest = text
+    for start, end, _ in found:
+        rest = rest[:start] + " " * (end - start) + rest[end:]
+    words = [word for word in _WORD.finditer(rest) if not _TIME_WORD.fullmatch(word[0].replace("'", ""))]
+    subjects, naming = set(), set()
+    for name in {name_key(source.subject) for source in sources if source.subject}:
+        if places := _naming(name, [word[0] for word in words], text.islower()):
+            subjects.add(name)
+            naming |= places
+    wordings = _wordings() | {terms(name): (*_wordings().get(terms(name), ()), *g) for g in own_synonyms for name in g}
+    return Question(
+        _concepts(text, [word for index, word in enumerate(words) if index not in naming], wordings),
+        frozenset(subjects),
+        tuple(dict.fromkeys(word for index in sorted(naming) for word in plain_words(words[index][0]))),
+        tuple(text[start:end] for start, end, _ in found),
+        tuple(sorted({int(year[0]) if year[1] else 2000 + int(year[2]) for year in _YEAR.finditer(text)})),
+        bool(_PART_OF_YEAR.search(text)),
+    )
+
+
+def _naming(name: str, words: list[str], uncased: bool) -> set[int]:
+    """Which words name this company: in full, run together, by its initials, or by its first word alone."""
+    parts = name.split()
+    plain = ["".join(plain_words(word)) for word in words]
+    places: set[int] = set()
+    for index, word in enumerate(plain):
+        capital = uncased or not words[index].islower()
+        initials = "".join(plain_words(_INITIALS_JOINT.sub("", words[index])))
+        following = [
+            (i, other) for i, other in enumerate(plain[index : index + len(parts) + 1], index) if other != "and"
+        ]
+        run = [i for (i, other), part in zip(following, parts, strict=False) if other == part]
+        if word == parts[0] and (capital or len(run) == len(parts) > 1):
+            # "Harbor Foods" does not name Harbor Bikes.
+            if len(run) > 1 or len(parts) == 1 or not _name_goes_on(words, index):
+                places.update(run)
+        elif len(parts) > 1 and (word == "".join(parts) or (capital and not uncased and initials == _initials(parts))):
+            places.add(index)
+    return places
+
+
+def _initials(parts: list[str]) -> str:
+    return "".join(part[0] for part in parts)
+
+
+def _name_goes_on(words: list[str], index: int) -> bool:
+    after = words[index + 1] if index + 1 < len(words) and words[index].isalpha() else ""
+    return (
+        after.istitle() and not _is_vocabulary(after) and name_key(f"{words[index]} {after}") != name_key(words[index])
+    )
+
+
+def _is_vocabulary(word: str) -> bool:
+    return not (found := terms(word)) or found in _wordings() or found in _related() or found[0] in _asking()
+
+
+def _concepts(
+    text: str, words: list[re.Match[str]], wordings: dict[tuple[str, ...], tuple[str, ...]]
+) -> tuple[Concept, ...]:
+    words = [word for word in words if terms(word[0])]
+    headline = all(not word[0].islower() for word in words) and len(words) > 2
+    concepts: dict[str, Concept] = {}
+    index = 0
+    while index < len(words):
+        for length in range(min(_LONGEST_NAME, len(words) - index), 0, -1):
+            first, last = words[index], words[index + length - 1]
+            phrase = text[first.start() : last.end()] if length > 1 else " ".join(plain_words(first[0]))
+            key = terms(phrase if length > 1 else first[0])
+            if known := key in wordings or key in _related():
+                break
+        index += length
+        if known or (key[0] not in _asking() and (len(phrase) > 1 or not phrase.isascii())):
+            opens = text[: first.start()].rstrip()[-1:] in ".?!:"
+            is_name = not (known or opens or headline) and first[0][0].isupper()
+            spelled = tuple(dict.fromkeys((phrase, *wordings.get(key, ()))))
+            concepts.setdefault(" ".join(key), Concept(" ".join(key), spelled, _related().get(key, ()), is_name))
+    return tuple(concepts.values())

@@ -1,0 +1,30 @@
+-- What was read, and from where. A source's earlier snapshots stay until the source is removed.
+CREATE TABLE snapshots (sha256 TEXT PRIMARY KEY, document BLOB NOT NULL, content BLOB NOT NULL);
+CREATE TABLE sources (key TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE source_snapshots (source_key TEXT NOT NULL, sha256 TEXT NOT NULL, PRIMARY KEY (source_key, sha256));
+
+-- Derived from snapshots. `basis` names all that the figures depend on; they are read again when it changes.
+CREATE TABLE ledgers (source_key TEXT PRIMARY KEY, basis TEXT NOT NULL, subjects TEXT NOT NULL, figures BLOB NOT NULL);
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY, sha256 TEXT NOT NULL, start INTEGER, end INTEGER, page INTEGER, headings TEXT NOT NULL
+);
+CREATE INDEX passages_by_snapshot ON passages (sha256);
+CREATE VIRTUAL TABLE passage_words USING fts5 (headings, text, content = '', tokenize = 'porter unicode61');
+
+-- The research.
+CREATE TABLE claims (claim_id TEXT PRIMARY KEY, source_key TEXT, record TEXT NOT NULL);
+CREATE INDEX claims_by_source ON claims (source_key);
+CREATE TABLE runs (run_id TEXT PRIMARY KEY, record TEXT NOT NULL);
+
+-- Logs of what people did. The latest entry for a claim holds.
+CREATE TABLE decisions (
+    id INTEGER PRIMARY KEY, claim_id TEXT NOT NULL, decision TEXT NOT NULL,
+    note TEXT, reviewer TEXT, decided_at TEXT NOT NULL, seen TEXT NOT NULL
+);
+CREATE INDEX decisions_by_claim ON decisions (claim_id);
+CREATE TABLE amendments (
+    id INTEGER PRIMARY KEY, claim_id TEXT NOT NULL, name TEXT NOT NULL, value TEXT, reviewer TEXT, amended_at TEXT NOT NULL
+);
+
+CREATE TABLE memos (kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, key));
+CREATE TABLE cache (key TEXT PRIMARY KEY, value BLOB, retrieved_at TEXT, expires_at TEXT);

@@ -1,0 +1,195 @@
+"""Sources, their snapshots, and the figures and passages read from them."""
+
+import json
+import re
+import zlib
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote
+
+from provkit.evidence.quotes import QuoteFinder
+from provkit.figures.context import Context, context_of
+from provkit.figures.ledger import Ledger
+from provkit.records.columns import Row
+from provkit.records.document import Document
+from provkit.records.errors import StudyError
+from provkit.records.figure import Statement
+from provkit.records.source import Source
+from provkit.sources.reading import Reading, Snapshot, basis, overridden
+from provkit.store.database import Database
+
+MACHINE_READ = {
+    "made_by": "provkit",
+    "checked_by": "code",
+    "quote": "found",
+    "quote_reason": "Cut from the snapshot.",
+    "support": "supported",
+    "support_reason": "The claim restates this sentence or cell as provkit read it.",
+    "review": "pending",
+}
+
+
+def source_columns(source: Source) -> Row:
+    """What a claim takes from its source."""
+    names = ("source_url", "source_name", "document_name", "publisher", "publication_date", "retrieved_at")
+    return {name: getattr(source, name) for name in names} | {"snapshot": source.sha256}
+
+
+class Snapshots:
+    """The part of `Store` that holds what was read."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.document = lru_cache(maxsize=64)(self._load_document)
+        self.quote_finder = lru_cache(maxsize=16)(lambda sha256: QuoteFinder(self.document(sha256)))
+        self._context = lru_cache(maxsize=1024)(self._load_context)
+        self._ledger = lru_cache(maxsize=64)(self._load_ledger)
+
+    def sources(self) -> list[Source]:
+        found = [Source(**json.loads(record)) for (record,) in self.database.query("SELECT record FROM sources")]
+        return sorted(found, key=lambda source: (source.source_name, source.key))
+
+    def source(self, reference: str) -> Source | None:
+        """The source with this key or address, or else the only one with this file name or title."""
+        return find_source(self.sources(), reference)
+
+    def source_by_key(self, key: str) -> Source | None:
+        found = self.database.query("SELECT record FROM sources WHERE key = ?", (key,))
+        return Source(**json.loads(found[0][0])) if found else None
+
+    def drop_unread(self, location: str) -> None:
+        """Forget that this place once gave nothing."""
+        with self.database.transaction() as connection:
+            unread = "json_extract(record, '$.sha256') IS NULL AND json_extract(record, '$.location') = ?"
+            connection.execute(f"DELETE FROM sources WHERE {unread}", (location,))
+
+    def put_source(self, source: Source) -> None:
+        with self.database.transaction() as connection:
+            connection.execute("REPLACE INTO sources VALUES (?, ?)", (source.key, json.dumps(vars(source))))
+            if source.sha256:
+                connection.execute("INSERT OR IGNORE INTO source_snapshots VALUES (?, ?)", (source.key, source.sha256))
+
+    def put_snapshot(self, snapshot: Snapshot, content: bytes) -> None:
+        """Keep the bytes and their document, and index them for search. The first reading of some bytes stands."""
+        with self.database.transaction() as connection:
+            values = (snapshot.sha256, snapshot.document, content)
+            if not connection.execute("INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?)", values).rowcount:
+                return
+            for start, end, page, headings, text in snapshot.passages:
+                added = connection.execute(
+                    "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", (values[0], start, end, page, headings)
+                )
+                connection.execute(
+                    "INSERT INTO passage_words (rowid, headings, text) VALUES (?, ?, ?)",
+                    (added.lastrowid, headings, text),
+                )
+
+    def put_reading(self, source: Source, reading: Reading) -> None:
+        with self.database.transaction() as connection:
+            values = (source.key, basis(source), json.dumps(reading.subjects), reading.figures)
+            connection.execute("REPLACE INTO ledgers VALUES (?, ?, ?, ?)", values)
+
+    def has_snapshot(self, sha256: str) -> bool:
+        return bool(self.database.query("SELECT 1 FROM snapshots WHERE sha256 = ?", (sha256,)))
+
+    def content(self, sha256: str) -> bytes:
+        return self._snapshot("content", sha256)
+
+    def _snapshot(self, column: str, sha256: str) -> bytes:
+        if not (found := self.database.query(f"SELECT {column} FROM snapshots WHERE sha256 = ?", (sha256,))):
+            raise StudyError(f"This study holds no snapshot {sha256[:12]}. Its source may have been removed.")
+        return bytes(found[0][0])
+
+    def _load_document(self, sha256: str) -> Document:
+        return Document.from_json(zlib.decompress(self._snapshot("document", sha256)))
+
+    def document_of(self, source: Source) -> Document:
+        """The source's current document, with the researcher's overrides."""
+        assert source.sha256
+        return overridden(self.document(source.sha256), source.overrides)
+
+    def context(self, source: Source) -> Context:
+        """The source's date, calendar and currency, by which words about it are read."""
+        return self._context(source.sha256, tuple(source.overrides.items()))
+
+    def _load_context(self, sha256: str, overrides: tuple[tuple[str, str], ...]) -> Context:
+        return context_of(overridden(self.document(sha256), dict(overrides)))
+
+    def ledger(self, source: Source) -> Ledger:
+        if not self.database.query(
+            "SELECT 1 FROM ledgers WHERE source_key = ? AND basis = ?", (source.key, basis(source))
+        ):
+            self.put_reading(source, Reading.of(Ledger.read(self.document_of(source), source.key)))
+        return self._ledger(source.key, basis(source))
+
+    def _load_ledger(self, key: str, basis: str) -> Ledger:
+        found = self.database.query("SELECT figures FROM ledgers WHERE source_key = ? AND basis = ?", (key, basis))
+        return Ledger.from_bytes(found[0][0])
+
+    def subjects(self) -> dict[str, list[str]]:
+        """Whose figures each source holds, by source key."""
+        return {
+            key: json.loads(names) for key, names in self.database.query("SELECT source_key, subjects FROM ledgers")
+        }
+
+    def statements(self, source: Source) -> list[Statement]:
+        ledger = self.ledger(source)
+        return [ledger.statement(index) for index in range(len(ledger))]
+
+    def _figure_columns(self, sources: Iterable[Source]) -> dict[str, list[Any]]:
+        columns: dict[str, list[Any]] = {}
+        for source in sources:
+            if source.sha256:
+                ledger = self.ledger(source)
+                shared = MACHINE_READ | source_columns(source) | {"made_by": made_by(source)}
+                for name, values in (ledger.columns | {n: [v] * len(ledger) for n, v in shared.items()}).items():
+                    columns.setdefault(name, []).extend(values)
+        return columns
+
+    def _erase_snapshots(self, source: Source) -> None:
+        with self.database.transaction() as connection:
+            for table, column in (("sources", "key"), ("source_snapshots", "source_key"), ("ledgers", "source_key")):
+                connection.execute(f"DELETE FROM {table} WHERE {column} = ?", (source.key,))
+            unused = "SELECT sha256 FROM snapshots WHERE sha256 NOT IN (SELECT sha256 FROM source_snapshots)"
+            for (sha256,) in connection.execute(unused).fetchall():
+                # An index that keeps no text can only forget a passage when shown its words again.
+                text = self.document(sha256).text
+                spans = connection.execute("SELECT id, headings, start, end FROM passages WHERE sha256 = ?", (sha256,))
+                connection.executemany(
+                    "INSERT INTO passage_words (passage_words, rowid, headings, text) VALUES ('delete', ?, ?, ?)",
+                    [(rowid, headings, text[start:end]) for rowid, headings, start, end in spans.fetchall()],
+                )
+                connection.execute("DELETE FROM passages WHERE sha256 = ?", (sha256,))
+                connection.execute("DELETE FROM snapshots WHERE sha256 = ?", (sha256,))
+            connection.execute("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
+        self.document.cache_clear()
+
+
+def made_by(source: Source) -> str:
+    """Who stands behind a figure that is read straight from this source."""
+    if source.status == "fallback":
+        return "fallback"
+    return "tool" if source.location.startswith("tool:") else "provkit"
+
+
+def find_source(sources: list[Source], reference: str) -> Source | None:
+    for source in sources:
+        if reference in (source.key, source.source_url, source.location):
+            return source
+    wanted = _comparable(reference)
+    for names in (
+        lambda source: (source.source_url, source.location, source.source_name),
+        lambda source: (source.source_name.rpartition("/")[2] if source.location.startswith("file:") else "",),
+        lambda source: (source.document_name,),
+    ):
+        found = [source for source in sources if wanted in map(_comparable, names(source))]
+        if wanted and found:
+            return found[0] if len(found) == 1 else None
+    return None
+
+
+def _comparable(name: str) -> str:
+    if address := re.fullmatch(r"https?://(?:www\.)?([^/?#]*)([^#]*).*", name.strip(), re.I):
+        return address[1].lower() + unquote(address[2]).rstrip("/")
+    return " ".join(name.split()).casefold()

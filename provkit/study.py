@@ -1,0 +1,121 @@
+"""The front door. It joins the parts, and holds no logic of its own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+
+from provkit.mapping import Claims
+from provkit.store import Store, search
+from provkit.workflows import imports, ingest, listing
+
+if TYPE_CHECKING:
+    from provkit.workflows.refresh import Changes
+
+Location = str | os.PathLike[str]
+
+
+class Study:
+    """Sources, claims, decisions and runs, kept in one SQLite file that is created or reopened.
+
+    Every change is on disk when its call returns.
+    """
+
+    def __init__(self, path: Location) -> None:
+        self._store = Store(path)
+
+    def __repr__(self) -> str:
+        return listing.summary(self._store)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def add(self, *sources: Location | Iterable[Location], **overrides: Any) -> pd.DataFrame:
+        """Read files, folders, globs or URLs, and return their rows of `sources`.
+
+        One that cannot be read gets a row with the reason. `name`, `publisher`, `subject`, `publication_date` and
+        `url` override what the document says, also for a source that was added before.
+        """
+        return listing.sources_frame(ingest.add(self._store, sources, overrides))
+
+    def remove(self, source: Location) -> None:
+        """Erase a source, named by its path, URL or title, with its snapshots and its claims."""
+        listing.remove(self._store, source)
+
+    @property
+    def sources(self) -> pd.DataFrame:
+        """A row for each source asked for, read or not."""
+        return listing.sources_frame(self._store.sources())
+
+    @property
+    def claims(self) -> pd.DataFrame:
+        """The mapping dataframe: a row for each claim and source."""
+        return self._store.claims()
+
+    @property
+    def decisions(self) -> pd.DataFrame:
+        """The log of every decision, with who made it and when."""
+        return self._store.decisions()
+
+    def search(self, query: str, k: int = 5) -> pd.DataFrame:
+        """The k best passages, best first."""
+        return listing.passages_frame(search.search(self._store, query, k))
+
+    def add_synonyms(self, *words: str) -> None:
+        """Have search and the local agent treat these words or phrases as one. The study remembers."""
+        search.add_synonyms(self._store, words)
+
+    def figures(self) -> pd.DataFrame:
+        """Every figure that the sources state, as a mapping dataframe. Adds no claims."""
+        return self._store.figures()
+
+    def add_claims(self, claims: Claims) -> pd.DataFrame:
+        """Check and store claims from records or a file, and return their rows in the order given."""
+        return imports.import_claims(self._store, claims)
+
+    def research(
+        self,
+        question: str,
+        focuses: Sequence[str] | None = None,
+        agent: Any = "local",
+        tools: Sequence[Any] = (),
+        budget: Any = None,
+        on_event: Callable[[Any], None] | None = None,
+    ) -> Any:
+        """Send one subagent for each focus through the sources, and store the claims that they bring back."""
+        from provkit.workflows.research import research
+
+        return research(self._store, question, focuses, agent, tools, budget, on_event)
+
+    def decide(
+        self, claim_id: str | Iterable[str], decision: str, note: str | None = None, reviewer: str | None = None
+    ) -> None:
+        """Record `accepted`, `rejected` or `pending` for one claim or several."""
+        self._store.decide([claim_id] if isinstance(claim_id, str) else list(claim_id), decision, note, reviewer)
+
+    def review(self, scope: Any = None) -> Any:
+        """A panel that shows each claim beside its excerpt: the whole study, or one run or dataframe."""
+        from provkit.review import ReviewPanel
+
+        return ReviewPanel(self._store, scope)
+
+    def report(self, scope: Any = None, agent: Any = "local", include_notes: bool = False) -> Any:
+        """The cited report on the whole study, or on one run or dataframe."""
+        from provkit.report import build_report
+
+        return build_report(self._store, scope, agent, include_notes)
+
+    def refresh(self) -> Changes:
+        """Read the sources again, past the cache, and say what changed. Earlier snapshots stay."""
+        from provkit.workflows.refresh import refresh
+
+        return refresh(self._store)

@@ -1,0 +1,266 @@
+"""Adding sources: which are new, moved, changed or the same, and keeping what is read from them."""
+
+import json
+import os
+import stat
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from tqdm.auto import tqdm
+
+from provkit.records.claim import iso_date
+from provkit.records.errors import SourceError
+from provkit.records.source import Source, public_name
+from provkit.sources import is_own_export, limits
+from provkit.sources.fetch import fetch
+from provkit.sources.reading import Outcome, facts_of, read_source
+from provkit.store import Store
+from provkit.store.cache import Cache
+from provkit.store.database import APPLICATION_ID, now
+from provkit.store.snapshots import find_source
+from provkit.workflows.anchoring import follow_source
+from provkit.workflows.finding import Wanted, find_sources, local_path
+from provkit.workflows.imports import check_waiting_claims
+from provkit.workflows.workers import each_in_workers
+
+_OVERRIDES = {"name": "document_name", "url": "source_url", "published": "publication_date"} | {
+    name: name for name in ("document_name", "source_url", "publication_date", "publisher", "subject")
+}
+NOT_READ_AGAIN = "it could not be read again"
+_DOWNLOADS_AT_ONCE = 6
+_SHOW_PROGRESS_AFTER = 3  # seconds
+
+
+class _Obtained(NamedTuple):
+    """A source's bytes, left on disk so that a large corpus is never in memory at once."""
+
+    path: Path
+    sha256: str
+    size: int
+    retrieved_at: str
+    name: str
+    media_type: str | None = None
+    url: str | None = None
+
+
+def add(
+    store: Store,
+    requests: Iterable[Any],
+    overrides: Mapping[str, Any] | None = None,
+    public_only: bool = False,
+    fresh: bool = False,
+) -> list[Source]:
+    """Read what is new or changed, and return a source for each one asked for. `fresh` goes past the cache."""
+    changes = _checked_overrides(overrides or {})
+    known = store.sources()
+    wanted: dict[str, Wanted] = {}
+    for request in requests:
+        by_name = changes and isinstance(request, str) and not os.path.exists(request)
+        named = find_source(known, request) if by_name else None
+        found = [Wanted(named.location, named.source_name)] if named else find_sources([request])
+        wanted |= {item.location: item for item in found}
+    if len(wanted) > 1 and (single := {"source_url", "document_name"} & set(changes)):
+        raise SourceError(f"{min(single)} describes one source, but {len(wanted)} were given. Add them one at a time.")
+    if any(source.source_url == changes.get("source_url") and source.location not in wanted for source in known):
+        raise SourceError(f"Another source of this study already has the URL {public_name(changes['source_url'])}.")
+    return add_wanted(store, list(wanted.values()), changes, public_only, fresh)
+
+
+def add_wanted(
+    store: Store, wanted: list[Wanted], changes: dict[str, str], public_only: bool = False, fresh: bool = False
+) -> list[Source]:
+    _remember_groups(store, wanted)
+    known = {source.location: source for source in store.sources()}
+    keys: list[str] = []
+    jobs: list[tuple[Source, _Obtained]] = []
+    with TemporaryDirectory() as downloads:
+        pool = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
+        try:
+            results = list(pool.map(partial(_obtain, store, Path(downloads), public_only, fresh), wanted))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        with store.database.transaction():
+            for item, got in zip(wanted, results, strict=True):
+                if got is None:
+                    continue
+                source = _identify(store, known, item, got)
+                proposed = public_only and (source.proposed or item.location not in known)
+                source = replace(source, overrides=source.overrides | changes, proposed=proposed)
+                keys.append(source.key)
+                if isinstance(got, str):
+                    _keep_details(store, source, got)
+                elif got.sha256 != source.sha256:
+                    jobs.append((source, got))
+                elif store.has_snapshot(got.sha256):  # else it is a copy of a file that is about to be read
+                    _keep_details(store, replace(source, retrieved_at=got.retrieved_at) if got.url else source)
+        _read_all(store, jobs)
+    if jobs or changes:
+        check_waiting_claims(store)
+    stored = {source.key: source for source in store.sources()}
+    return [stored[key] for key in dict.fromkeys(keys)]
+
+
+def _checked_overrides(overrides: Mapping[str, Any]) -> dict[str, str]:
+    if unknown := set(overrides) - set(_OVERRIDES):
+        raise SourceError(
+            f"{min(unknown)!r} cannot be overridden. Use name, publisher, subject, publication_date or url."
+        )
+    changes = {_OVERRIDES[name]: str(value).strip() for name, value in overrides.items() if value is not None}
+    if (given := changes.get("publication_date")) is not None:
+        if not (day := iso_date(given)):
+            raise SourceError(f"publication_date is {given!r}. Write it like 2024, 2024-06 or 2024-06-15.")
+        changes["publication_date"] = day
+    return changes
+
+
+def _remember_groups(store: Store, wanted: list[Wanted]) -> None:
+    """Keep folders and globs for `refresh`, and drop the row of one that was empty or missing and no longer is."""
+    groups = {item.group for item in wanted if item.group}
+    if not groups <= set(earlier := store.recall("setting", "groups") or []):
+        store.remember("setting", "groups", sorted(groups.union(earlier)))
+    for group in {item.group for item in wanted if item.group and not item.problem}:
+        store.drop_unread(Path(group).as_uri())
+
+
+def _obtain(store: Store, downloads: Path, public_only: bool, fresh: bool, item: Wanted) -> _Obtained | str | None:
+    """The bytes' whereabouts, or why there are none, or None for a file that is not a source."""
+    try:
+        if item.problem:
+            return item.problem
+        if (path := local_path(item.location)) is None:
+            return _download(store, downloads, item.location, public_only, fresh)
+        if public_only:
+            return "only http and https addresses are fetched"
+        details = path.stat()
+        if not stat.S_ISREG(details.st_mode):
+            return "it is a linked folder, a folder that cannot be listed, or a device, and not a file"
+        if path.samefile(store.database.path):  # closing a second handle on it would release SQLite's locks
+            return None
+        limits.check_size(details.st_size)
+        content = path.read_bytes()
+        if item.group and (content[68:72] == APPLICATION_ID or is_own_export(content)):
+            return None
+        return _Obtained(path, sha256(content).hexdigest(), len(content), now(), path.name)
+    except FileNotFoundError:
+        return "no such file"
+    except OSError as error:
+        return f"the file cannot be opened: {error.strerror}"
+    except SourceError as error:
+        return str(error)
+
+
+def _download(store: Store, downloads: Path, url: str, public_only: bool, fresh: bool) -> _Obtained:
+    def download() -> bytes:
+        fetched = fetch(url, public_only=public_only)
+        return json.dumps([fetched.url, fetched.media_type]).encode() + b"\n" + fetched.content
+
+    cache = Cache(store)
+    if fresh:
+        cache.forget(["url", url])
+    cached = cache.get_or_fetch(["url", url], download)
+    head, _, content = cached.value.partition(b"\n")
+    final_url, media_type = json.loads(head)
+    path = downloads / _digest(url)
+    path.write_bytes(content)
+    name = unquote(urlsplit(final_url).path.rpartition("/")[2])
+    return _Obtained(path, sha256(content).hexdigest(), len(content), cached.retrieved_at, name, media_type, final_url)
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:20]
+
+
+def _identify(store: Store, known: dict[str, Source], item: Wanted, got: _Obtained | str) -> Source:
+    """The source that this is, which may have been added from another place. `known` is kept up to date."""
+    here = known.get(item.location)
+    new = here or Source(_digest(item.location), item.location, item.location, item.name, item.name, "unavailable")
+    if isinstance(got, str) or got.url or not got.size or (here and here.sha256):
+        return new
+    twin = next((s for s in known.values() if s.sha256 == got.sha256 and local_path(s.location)), None)
+    if twin:
+        store.drop_unread(item.location)
+        if (old_place := local_path(twin.location)) and old_place.exists():
+            return twin
+        del known[twin.location]
+        known[item.location] = replace(twin, location=item.location, source_name=item.name)
+        return known[item.location]
+    # A file's key comes from its first contents, not its path, so that claim ids are the same wherever it is kept.
+    key = got.sha256[:20]
+    while any(source.key == key and source is not here for source in known.values()):
+        key = _digest(key)
+    known[item.location] = replace(new, key=key, sha256=got.sha256)
+    return replace(new, key=key)
+
+
+def _read_all(store: Store, jobs: list[tuple[Source, _Obtained]]) -> None:
+    def arguments(source: Source, got: _Obtained) -> tuple[Any, ...]:
+        return source, _content(got), got.name, got.media_type, got.url
+
+    jobs = sorted(jobs, key=lambda job: -job[1].size)  # the longest first, so that workers finish together
+    outcomes = each_in_workers(read_source, [partial(arguments, *job) for job in jobs], Outcome.failure)
+    with tqdm(desc="Reading", total=len(jobs), unit="file", delay=_SHOW_PROGRESS_AFTER, leave=False) as progress:
+        for outcome, (source, got) in zip(outcomes, jobs, strict=True):
+            content = _content(got)
+            if sha256(content).hexdigest() != got.sha256:
+                outcome = Outcome.failure("the file changed while it was being read. Add it again")
+            if got.url and not outcome.snapshot:  # a login wall or an error page is a failure, and is not cached
+                Cache(store).forget(["url", source.location])
+            keep(
+                store, replace(source, retrieved_at=got.retrieved_at) if outcome.snapshot else source, content, outcome
+            )
+            progress.update()
+
+
+def _content(got: _Obtained) -> bytes:
+    try:
+        return got.path.read_bytes()
+    except OSError:
+        return b""  # its hash no longer matches, which gives the reason
+
+
+def keep(store: Store, source: Source, content: bytes, outcome: Outcome) -> Source:
+    """Store one reading, whole or not at all, and carry the source's claims over to it."""
+    with store.database.transaction():
+        if not outcome.snapshot:
+            return _keep_details(store, source, outcome.facts["reason"])
+        store.put_snapshot(outcome.snapshot, content)
+        source = _described(replace(source, sha256=outcome.snapshot.sha256), outcome.facts)
+        if outcome.reading:
+            store.put_reading(source, outcome.reading)
+        return _put(store, source)
+
+
+def _keep_details(store: Store, source: Source, problem: str | None = None) -> Source:
+    """Store a source that has no new snapshot. One that was read before keeps its evidence, whatever the problem."""
+    if not source.sha256:
+        return _put(store, _described(source, {"status": "unavailable", "reason": problem}))
+    facts = {} if source.location.startswith("tool:") else facts_of(store.document(source.sha256))
+    if problem and facts:
+        facts["reason"] = f"{NOT_READ_AGAIN} ({problem}), so its snapshot of {(source.retrieved_at or '')[:10]} is used"
+    return _put(store, _described(source, facts))
+
+
+def _described(source: Source, facts: dict[str, Any]) -> Source:
+    details = {"source_url": source.location} if source.location.startswith("file:") else {}
+    details |= facts | source.overrides
+    details["document_name"] = details.get("document_name") or source.document_name
+    if "publication_date" in source.overrides:
+        details["date_origin"] = "given by the researcher"
+    return replace(source, **details)
+
+
+def _put(store: Store, source: Source) -> Source:
+    earlier = store.source_by_key(source.key)
+    if source != earlier:
+        store.drop_unread(source.location)
+        store.put_source(source)
+        if earlier and earlier.sha256:
+            follow_source(store, earlier, source)
+    return source
