@@ -1,0 +1,109 @@
+"""Figures set side by side in words, and a source's own reason for a gap where it gives one."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from provkit.conflicts.readings import Reading
+from provkit.conflicts.words import CUES
+from provkit.figures.sentences import sentence_spans
+from provkit.records.source import public_name
+
+MOST_FIGURES = 6
+_WORD = re.compile(r"[^\W\d]|%")
+_SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
+
+
+class Cause(NamedTuple):
+    words: str
+    locator: str
+
+
+def stated_cause(readings: Sequence[Reading], newer: Iterable[Reading], conflict: bool) -> Cause | None:
+    """The first passage that says why a figure was replaced or, in a conflict, why the figures differ."""
+    for revised, among in ((True, newer), (False, readings if conflict else ())):
+        for reading in among:
+            row = reading.row
+            quoted = "" if reading.cell or row.quote in ("near_miss", "not_found") else row.relevant_excerpt
+            if words := _reason_in(quoted, revised):
+                return Cause(words, _source(reading, row.locator))
+            if row.source_note and revised == bool(CUES["replaces"].search(row.source_note)):
+                return Cause(row.source_note, _source(reading, row.source_note_locator))
+    return None
+
+
+@lru_cache(maxsize=1 << 12)
+def _reason_in(excerpt: str, revised: bool) -> str | None:
+    if not (CUES["because"].search(excerpt) or CUES["method"].search(excerpt)):
+        return None
+    for start, end in sentence_spans(excerpt):
+        said = {name for name, cue in CUES.items() if cue.search(excerpt, start, end)}
+        if revised:
+            found = "because" in said and ("replaces" in said or {"amends", "figure"} <= said)
+        else:
+            about_the_gap = "gap" in said or {"compared", "figure"} <= said
+            found = about_the_gap and bool(said & {"because", "method"})
+        if found:
+            return excerpt[start:end]
+    return None
+
+
+def amount(reading: Reading) -> str:
+    """The figure as printed, or written out where its scale and unit stand elsewhere, as a cell's do."""
+    row = reading.row
+    if row.value_text and not reading.cell and _WORD.search(row.value_text):
+        text = row.value_text if row.value >= 0 or row.value_text[0] in "-−(" else f"-{row.value_text}"
+        return text if not row.bound or row.value_text[0].isalpha() else f"{row.bound} {text}"
+    size, word = next(((size, word) for size, word in _SCALES if row.precision >= size), (1, ""))
+    ends = " to ".join(f"{end / size:,.15g}" for end in (row.value, row.value_high) if end == end)
+    return f"{row.bound} {ends}{word}{'' if row.unit == '%' else ' '}{row.unit}".strip()
+
+
+def _source(reading: Reading, locator: str) -> str:
+    row = reading.row
+    return ", ".join(filter(None, (row.document_name or row.source_name or public_name(row.source_url), locator)))
+
+
+def cited(reading: Reading, with_scope: bool = False) -> str:
+    row = reading.row
+    period = row.measurement_period or " to ".join(dict.fromkeys(filter(None, (row.period_start, row.period_end))))
+    scope = f" [{row.scope or 'no scope stated'}]" if with_scope else ""
+    credit = f"{row.attributed_to}, in " if row.attributed_to else ""
+    source = _source(reading, f"page {row.page:.0f}" if row.page > 0 else "")
+    when = f"for {period}" if period else "with no period stated"
+    return f"{amount(reading)}{scope} {when} ({credit}{source}, {row.publication_date or 'undated'})"
+
+
+def shown(readings: Sequence[Reading]) -> tuple[list[Reading], int]:
+    """A bounded number of readings that stand for all, each value before any repeat, and how many are left out."""
+    printings: dict[tuple[float, float, str], Reading] = {}
+    values: dict[tuple[float, float], Reading] = {}
+    for reading in sorted(readings, key=lambda reading: (not reading.cell, reading.slack)):
+        printings.setdefault((reading.low, reading.high, reading.row.source_url), reading)
+        values.setdefault((reading.low, reading.high), reading)
+    ranked = sorted(values.values(), key=lambda reading: reading.value)
+    chosen = set(list(dict.fromkeys([ranked[0], ranked[-1], *values.values(), *printings.values()]))[:MOST_FIGURES])
+    return [reading for reading in readings if reading in chosen], len(printings) - len(chosen)
+
+
+def explanation(relation: str, readings: Sequence[Reading], more: int = 0, cause: Cause | None = None) -> str:
+    figures = [cited(reading, relation == "different_scope") for reading in readings]
+    if relation == "revision":
+        text = figures[0]
+        for before, reading, figure in zip(readings, readings[1:], figures[1:], strict=False):
+            text += f", {'later' if reading.disagrees(before) else 'also'} printed as {figure}"
+    else:
+        lead = "Forecasts differ" if relation == "conflict" and readings[0].meaning.forecast else _LEADS[relation]
+        text = f"{lead}: {'; '.join(figures)}"
+    text += f"; and {more:,} more." if more else "."
+    return f"{text} Stated cause ({cause.locator}): “{cause.words}”" if cause else text
+
+
+_LEADS = {
+    "conflict": "Figures differ",
+    "agreement": "Figures agree",
+    "different_scope": "Different scopes",
+    "different_period": "Different periods",
+    "period_unknown": "The periods cannot be matched",
+}

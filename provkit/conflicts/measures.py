@@ -1,0 +1,78 @@
+"""What a figure measures, however its words were shared out between subject, metric, scope and unit."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from provkit.conflicts.words import GENERIC, NEUTRAL, OUTLAYS, QUALIFIERS, TWO_WAY
+from provkit.figures.terms import name_key, terms
+from provkit.figures.units import convert, unit_named
+
+Terms = frozenset[str]
+
+_EITHER_WAY = re.compile(r"/?\((?:loss(?:es)?|deficit)\)/?|/loss\b|\bor\sloss\b", re.I)
+_LOSS = re.compile(r"(?:(?<=\bnet\s)|(?<=\boperating\s)|(?<=tax\s)|^)loss(?:es)?\b(?!\s(?:on|of|ratio|rate))", re.I)
+_DEFICIT = re.compile(r"\bdeficit\b", re.I)
+_SURPLUS = re.compile(r"\bsurplus\b", re.I)
+_FOOTNOTE = re.compile(r"\((?:[a-z]|\d\d?|notes?\s\d\d?)\)|[⁰¹²³⁴-⁹⁽⁾ᵃ-ᶻ]", re.I)
+_CURRENCY = re.compile(r"[A-Z]{3}(?=/|$)")
+_PLURAL_NOUN = re.compile(r"[a-z][a-z -]{2,}")
+_TOWARDS = re.compile(r"\b(to|from)\s(?:the\s)?(?=[A-Z])(\w+)")
+
+
+class Measure(NamedTuple):
+    """Equal for two figures of one measure."""
+
+    words: Terms
+    unit: str  # the base unit; empty for a count, whose noun is among the words
+    owner: str = ""  # whose figure it is, where the words do not say
+
+
+class Meaning(NamedTuple):
+    measure: Measure
+    cores: tuple[tuple[Terms, str], ...]  # the measure less what may narrow it: two that share one differ in scope
+    scale: float  # from the printed unit to the base unit
+    offset: float
+    sign: Literal["printed", "ignored", "negative"]
+    detail: int  # how many of its words, the subject aside, are particular to it
+    forecast: bool
+
+
+@lru_cache(maxsize=1 << 17)
+def content(label: str) -> tuple[str, ...]:
+    """The terms of a label, with a loss named as the profit that it is the negative of."""
+    label = _EITHER_WAY.sub(" ", _FOOTNOTE.sub(" ", label))
+    label = _SURPLUS.sub("deficit", _LOSS.sub("profit", " ".join(label.split())))
+    return terms(NEUTRAL.sub(" ", label))
+
+
+@lru_cache(maxsize=1 << 16)
+def meaning(subject: str, metric: str, scope: str, unit: str) -> Meaning:
+    who, what, where = frozenset(content(name_key(subject))), content(metric), frozenset(content(scope))
+    (zero, base), (one, _) = convert(0.0, unit), convert(1.0, unit)
+    base = base or ""
+    if _PLURAL_NOUN.fullmatch(unit) and not unit_named(unit):
+        what, base = (*what, *content(unit)), ""
+    words = who | where | frozenset(what)
+    kind = _CURRENCY.sub("money", base, count=1)
+    core = words - QUALIFIERS
+    cores = {core, core - where.difference(what, who)}
+    if "market" in what:
+        cores.add(frozenset(what) - QUALIFIERS)  # a market's subject is its region
+    return Meaning(
+        Measure(words, base),
+        tuple((core, kind) for core in cores if core),
+        one - zero,
+        0.0 if metric.endswith("change") else zero,
+        _sign(metric, frozenset(what)),
+        len(words - who - GENERIC - QUALIFIERS),
+        "forecast" in words,
+    )
+
+
+def _sign(metric: str, what: Terms) -> Literal["printed", "ignored", "negative"]:
+    if "change" in metric or _EITHER_WAY.search(metric):
+        return "printed"
+    if _LOSS.search(metric) or (_DEFICIT.search(metric) and not _SURPLUS.search(metric)):
+        return "negative"
+    return "ignored" if what & OUTLAYS and not what & TWO_WAY else "printed"

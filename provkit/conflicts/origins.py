@@ -1,0 +1,49 @@
+"""Whose figure a row prints: the firm that it credits, or else its publisher."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from provkit.conflicts.rows import Row
+from provkit.conflicts.words import PLATFORMS
+from provkit.figures.terms import name_key
+
+_HOST = re.compile(r"https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:]+)", re.I)
+_ITSELF = re.compile(r"(?:the )?(?:company|firm|group|management)", re.I)
+
+
+def originators(rows: Sequence[Row]) -> list[str]:
+    """A key for each row. A firm has the same key as a publisher, when credited, and as the host of its own site."""
+    given = {name for row in rows for name in (row.attributed_to, row.publisher, row.subject)}
+    keys = {name: name_key(name).replace(" ", "") for name in given}
+    names = set(keys.values())
+
+    @cache
+    def owner(host: str) -> str:
+        return next((label for label in host.replace("-", "").split(".")[-2::-1] if label in names), host)
+
+    def originator(row: Row) -> str:
+        if row.subject and _ITSELF.fullmatch(row.attributed_to):
+            return keys[row.subject]
+        if row.attributed_to and not row.attributed_to.islower():
+            return keys[row.attributed_to]
+        if row.publisher:
+            printer = keys[row.publisher]
+        elif (host := _HOST.match(row.source_url)) and host[1].lower() not in PLATFORMS:
+            printer = owner(host[1].lower())
+        else:
+            printer = row.source_url or row.document_name
+        return f"{printer} citing {row.attributed_to}" if row.attributed_to else printer
+
+    return [originator(row) for row in rows]
+
+
+def independent(printed: Sequence[tuple[str, str]]) -> int:
+    """How many origins some (originator, excerpt) pairs have, counting those who copy a passage with its first printer."""
+    first_printer: dict[str, str] = {}
+    copiers = {
+        origin
+        for origin, excerpt in printed
+        if first_printer.setdefault(excerpt, origin) != origin and excerpt and not excerpt.endswith("|")
+    }
+    return max(len({origin for origin, _ in printed} - copiers), 1)

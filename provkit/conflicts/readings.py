@@ -1,0 +1,91 @@
+"""The rows of a mapping dataframe that can be compared, each as the range of values that it allows."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+import pandas as pd
+
+from provkit.conflicts.measures import Meaning, Measure, meaning
+from provkit.conflicts.origins import originators
+from provkit.conflicts.rows import Row, rows_of
+from provkit.records.figure import CellEvidence
+
+_ABOUT = 0.03  # how far from "about 100" a value may lie, however many digits are printed
+_FLOAT_ERROR = 1e-12
+
+
+@dataclass(slots=True, eq=False)
+class Reading:
+    """A row. Values are in the measure's base unit and sign."""
+
+    position: int
+    row: Row
+    meaning: Meaning
+    measure: Measure
+    cell: CellEvidence | None
+    origin: str
+    value: float
+    low: float
+    high: float
+    slack: float  # what rounding may have added or taken away
+    period: str = ""  # shared by the measure's readings of one period; empty when unknown
+
+    def disagrees(self, other: "Reading") -> bool:
+        """Whether both cannot be true: the more precise one does not round to the other, or lie inside it."""
+        gap = max(self.low - other.high, other.low - self.high)
+        stated = self.row.vintage != other.row.vintage and "replaced" in (self.row.vintage, other.row.vintage)
+        slack = 0 if stated and self.row.source_url == other.row.source_url else max(self.slack, other.slack)
+        return gap > slack + abs(self.value) * _FLOAT_ERROR
+
+
+def readings_of(claims: pd.DataFrame) -> list[Reading]:
+    """The rows that hold a figure of something, in an order that does not depend on the frame's."""
+    rows = {at: row for at, row in enumerate(rows_of(claims)) if math.isfinite(row.value) and row.made_by != "fallback"}
+    readings = [
+        reading
+        for (position, row), origin in zip(rows.items(), originators(list(rows.values())), strict=True)
+        if (reading := _reading(position, row, origin))
+    ]
+    return sorted(readings, key=_order)
+
+
+def _order(reading: Reading) -> tuple[Any, ...]:
+    row = reading.row
+    offset = row.figure_start if row.figure_start >= 0 else -1
+    return row.publication_date, row.source_name, row.source_url, offset, reading.low, reading.high, reading.slack, row
+
+
+def _reading(position: int, row: Row, origin: str) -> Reading | None:
+    meant = meaning(row.subject, row.metric, row.scope, row.unit)
+    measure = meant.measure
+    if override := row.measure_override.strip():
+        measure = Measure(frozenset(), measure.unit, override)
+        meant = meant._replace(cores=((frozenset([f"={override}"]), ""),))
+    elif not (row.metric and measure.words) and not (row.unit and not measure.unit):
+        return None
+    elif not row.subject and not meant.detail:
+        measure = measure._replace(owner=origin)
+        meant = meant._replace(cores=tuple((core, kind + origin) for core, kind in meant.cores))
+    ends = [row.value, row.value_high if math.isfinite(row.value_high) else row.value]
+    if meant.sign != "printed":
+        ends = [abs(end) if meant.sign == "ignored" else -abs(end) for end in ends]
+    value, low, high = (end * meant.scale + meant.offset for end in (ends[0], min(ends), max(ends)))
+    slack = (row.precision if row.precision >= 0 else _precision(row.value)) * meant.scale / 2
+    if row.bound == "about":
+        slack = max(slack, abs(value) * _ABOUT)
+    elif row.bound in ("at least", "at most"):  # of the size: a fall of at least 5% is -5% or below
+        upwards = (row.bound == "at least") == (value >= 0)
+        low, high, slack = (low, math.inf, 0) if upwards else (-math.inf, high, 0)
+    elif low < high:
+        slack = 0
+    cell = CellEvidence.parse(row.relevant_excerpt)
+    return Reading(position, row, meant, measure, cell, origin, value, low, high, slack)
+
+
+@lru_cache(maxsize=1 << 12)
+def _precision(value: float) -> float:
+    """The worth of the last digit that is not zero, for a row that does not say how it was printed."""
+    return 10.0 ** int(Decimal(f"{value:.15g}").normalize().as_tuple().exponent) if value else 0

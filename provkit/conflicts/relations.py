@@ -1,0 +1,106 @@
+"""How the readings of one measure and period relate: conflict, revision or agreement."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
+from itertools import combinations, islice
+
+from provkit.conflicts.readings import Reading
+from provkit.conflicts.words import CUES
+
+_ALL_PAIRS = 16  # a larger comparison sets each reading against the extremes only, which finds the same disputes
+_MOST_REVISIONS = 8
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+Pair = tuple[Reading, Reading]
+
+
+def relate(readings: Sequence[Reading]) -> tuple[dict[Reading, str], list[Pair]]:
+    """The relation of each reading, and the (old, new) pairs in which one replaces the other."""
+    relations = dict.fromkeys(readings, "agreement")
+    disputes = [(one, other) for one, other in _pairs(readings) if one.disagrees(other)]
+    ordered = [(a, b) if _replaces(b, a) else (b, a) if _replaces(a, b) else None for a, b in disputes]
+    revisions = [pair for pair in ordered if pair]
+    distinct = list(islice({(old.value, new.value): (old, new) for old, new in revisions}.values(), _MOST_REVISIONS))
+    for pair, replaced in zip(disputes, ordered, strict=True):
+        revised = replaced or (distinct and _repeats_a_revision(pair, distinct))
+        for reading in pair:
+            if relations[reading] != "conflict":
+                relations[reading] = "revision" if revised else "conflict"
+    return relations, revisions
+
+
+def _pairs(readings: Sequence[Reading]) -> Iterable[Pair]:
+    if len(readings) <= _ALL_PAIRS:
+        yield from combinations(readings, 2)
+        return
+    keys: tuple[Callable[[Reading], Hashable], ...] = (
+        lambda reading: None,
+        lambda reading: reading.origin,
+        lambda reading: (reading.origin, reading.row.publication_date),
+    )
+    for key in keys:
+        groups = defaultdict(list)
+        for reading in readings:
+            groups[key(reading)].append(reading)
+        for group in groups.values():
+            if len(group) > 1:
+                extremes = _extremes(group)
+                yield from ((reading, extreme) for reading in group for extreme in extremes)
+
+
+def _extremes(readings: Sequence[Reading]) -> list[Reading]:
+    """The highest and lowest at each precision. Whatever disagrees with any reading disagrees with one of them."""
+    by_precision = defaultdict(list)
+    for reading in readings:
+        by_precision[f"{reading.slack:.0e}"].append(reading)
+    found = []
+    for group in by_precision.values():
+        found += [max(group, key=lambda r: r.low), min(group, key=lambda r: r.high)]
+    return list(dict.fromkeys(found))
+
+
+def later(one: Reading, other: Reading) -> bool:
+    """Whether `one` was surely published after `other`: June 2024 is not after 2024."""
+    new, old = one.row.publication_date, other.row.publication_date
+    return bool(old) and new > old and not new.startswith(old)
+
+
+def _replaces(new: Reading, old: Reading) -> bool:
+    if new.origin == old.origin and later(new, old):
+        return True
+    if new.row.vintage == "replaced" or later(old, new):
+        return new.row.vintage == old.row.vintage == "replaced" and new.row.source_url == old.row.source_url
+    if old.row.source_url == new.row.source_url and old.row.vintage != new.row.vintage:
+        return old.row.vintage == "replaced" or new.row.vintage == "revised"
+    excerpt = new.row.relevant_excerpt
+    says_so = new.row.vintage == "revised" or _says("replaces", excerpt)
+    if not (says_so or _says("amends", excerpt)) or new.cell:
+        return False
+    numbers = set(_NUMBER.findall(excerpt))
+    if (
+        (printed := _NUMBER.search(old.row.value_text))
+        and printed[0] in numbers
+        and printed[0] not in new.row.value_text
+    ):
+        return True
+    # With no old figure named, a firm that revises its estimate says nothing of a rival's.
+    rivals = new.origin != old.origin and (new.row.attributed_to or old.row.attributed_to or new.meaning.forecast)
+    return says_so and not rivals and (new.origin == old.origin or _is_restated(excerpt))
+
+
+def _is_restated(excerpt: str) -> bool:
+    return _says("restates", excerpt) and not _says("names_old", excerpt)
+
+
+@lru_cache(maxsize=1 << 12)
+def _says(cue: str, text: str) -> bool:
+    return bool(CUES[cue].search(text))
+
+
+def _repeats_a_revision(pair: Pair, revisions: Sequence[Pair]) -> bool:
+    """Whether the two only repeat figures that were printed one in place of the other, as a news story does."""
+    one, other = pair
+    if one.origin == other.origin and one.row.publication_date == other.row.publication_date:
+        return False
+    return all(any(not reading.disagrees(known) for revision in revisions for known in revision) for reading in pair)

@@ -1,0 +1,170 @@
+"""Tell apart the measures that hide behind one label.
+
+A report prints "Net sales" for the group, for each segment and for a business that it sold, and often only the table's
+title says which. So readings start as series (a table's row, or a sentence), and series join only on evidence.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
+from typing import Self
+
+from provkit.conflicts.measures import content
+from provkit.conflicts.readings import Reading
+from provkit.conflicts.words import TITLE_FILLER
+from provkit.figures.terms import name_key, terms
+
+_NEIGHBOURS = 4  # in order of value, those among which a rounded figure looks for its original
+_TELLING = 200  # a value this many times its rounding is not shared by chance
+
+
+class _Series:
+    """Readings taken to be of one measure. A document gives it one value a period."""
+
+    def __init__(self, readings: Iterable[Reading] = ()) -> None:
+        self.readings: list[Reading] = []
+        self.printed: dict[Hashable, Reading] = {}
+        self.by_period: dict[str, Reading] = {}
+        self.joined: Self | None = None
+        self.add(readings)
+
+    def add(self, readings: Iterable[Reading]) -> None:
+        for reading in readings:
+            self.readings.append(reading)
+            if reading.period:
+                for known, key in ((self.printed, _printing(reading)), (self.by_period, reading.period)):
+                    if key not in known or reading.slack < known[key].slack:
+                        known[key] = reading
+
+    @property
+    def whole(self) -> Self:
+        return self.joined.whole if self.joined else self
+
+    def clashes(self, other: Self) -> bool:
+        """Whether one document gives the two different values for one period."""
+        few, many = sorted((self.printed, other.printed), key=len)
+        return any(key in many and reading.disagrees(many[key]) for key, reading in few.items())
+
+    def differs(self, other: Self) -> bool:
+        few, many = sorted((self.by_period, other.by_period), key=len)
+        return any(period in many and reading.disagrees(many[period]) for period, reading in few.items())
+
+    def join(self, other: Self, despite_clash: bool = False) -> None:
+        small, large = sorted((self.whole, other.whole), key=lambda series: len(series.readings))
+        if small is not large and (despite_clash or not small.clashes(large)):
+            large.add(small.readings)
+            small.joined = large
+
+
+def _printing(reading: Reading) -> Hashable:
+    return reading.row.source_url, reading.origin, reading.row.vintage == "replaced", reading.period
+
+
+def separate(readings: Sequence[Reading]) -> list[Sequence[Reading]]:
+    """Readings that share a label, as one list for each measure that they turn out to be."""
+    if len(readings) == 1 or readings[0].row.measure_override.strip():
+        return [readings]
+    repeats = Counter((reading.row.claim, _printing(reading)) for reading in readings)
+    if len(repeats) == len(readings) and all(map(_names_it_in_full, readings)):
+        return [readings]
+
+    named, at_place, series_of = _Series(), defaultdict(list), dict[Reading, _Series]()
+    rows: dict[Hashable, _Series] = {}
+    seen = Counter[Hashable]()
+    for reading in readings:
+        # Two values in one sentence are two things, whatever was made of its words.
+        if _names_it_in_full(reading) and (reading.row.made_by == "tool" or _is_alone(reading, repeats)):
+            series = named
+        else:
+            place = _place(reading)
+            line = (reading.row.source_url, str(reading.row.page), place)
+            seen[line, _printing(reading)] += 1
+            if (key := (line, seen[line, _printing(reading)])) not in rows:
+                rows[key] = _Series()
+                at_place[place].append(rows[key])
+            series = rows[key]
+        series.add([reading])
+        series_of[reading] = series
+
+    for alike in at_place.values():
+        if not _any_clash(alike):
+            for series in alike:
+                alike[0].join(series)
+    _join_equal_values(readings, series_of)
+    _join_the_rest(list(dict.fromkeys(series.whole for series in series_of.values())), named.whole)
+    measures = defaultdict(list)
+    for reading in readings:
+        measures[series_of[reading].whole].append(reading)
+    return list(measures.values())
+
+
+def _is_alone(reading: Reading, repeats: Counter[tuple[str, Hashable]]) -> bool:
+    return repeats[reading.row.claim, _printing(reading)] == 1 or not reading.row.claim
+
+
+def _names_it_in_full(reading: Reading) -> bool:
+    """Someone wrote the claim to stand alone, or its sentence says whose figure it is."""
+    row = reading.row
+    if reading.cell:
+        return False
+    return row.made_by in ("", "import", "tool") or bool(row.subject and name_key(row.subject) in row.claim.casefold())
+
+
+def _place(reading: Reading) -> Hashable:
+    if cell := reading.cell:
+        return _title(cell.title) - reading.measure.words, content(cell.row), "total" in cell.row.lower()
+    return _title(reading.row.claim)
+
+
+@lru_cache(maxsize=1 << 12)
+def _title(text: str) -> frozenset[str]:
+    return frozenset(term for term in terms(text) if not term.isdigit()) - TITLE_FILLER
+
+
+def _any_clash(group: Iterable[_Series]) -> bool:
+    first: dict[Hashable, Reading] = {}
+    printed = (item for series in group for item in series.printed.items())
+    return any(first.setdefault(key, reading).disagrees(reading) for key, reading in printed)
+
+
+def _join_equal_values(readings: Sequence[Reading], series_of: dict[Reading, _Series]) -> None:
+    ranked = sorted((reading for reading in readings if reading.period), key=lambda r: (r.period, r.value))
+    pairs = [
+        (one, other)
+        for index, one in enumerate(ranked)
+        for other in ranked[index + 1 : index + 1 + _NEIGHBOURS]
+        if one.period == other.period and not one.disagrees(other)
+    ]
+    for one, other in sorted(pairs, key=lambda pair: abs(pair[0].value - pair[1].value)):
+        left, right = series_of[one].whole, series_of[other].whole
+        telling = abs(one.value) >= _TELLING * max(one.slack, other.slack) > 0
+        if left is not right and (telling or not left.differs(right)):
+            left.join(right)
+
+
+def _join_the_rest(group: list[_Series], named: _Series) -> None:
+    """With no equal value to go by, a label is trusted where no document uses it for two things."""
+    if len(group) == 1:
+        return
+    if not _any_clash(group):
+        for series in group[1:]:
+            main = group[0].whole
+            one, other = main.readings[0], series.readings[0]
+            if not (one.cell and other.cell and one.origin == other.origin and main.differs(series)):
+                main.join(series)
+    elif len(group) == 2 and _both_in_full(*group):
+        group[0].join(group[1], despite_clash=True)
+    elif named.readings and not any(reading.cell for reading in named.readings):
+        first, *others = sorted((s for s in group if s is not named), key=lambda series: -len(series.printed))
+        if not others or len(first.readings) > max(len(series.readings) for series in others):
+            named.join(first)
+
+
+def _both_in_full(one: _Series, other: _Series) -> bool:
+    """A sentence against a table or another sentence, under a label too particular to mean two things."""
+    sentences = [series.readings[0] for series in (one, other) if not any(r.cell for r in series.readings)]
+    return (
+        bool(sentences)
+        and one.readings[0].row.claim != other.readings[0].row.claim
+        and all(reading.meaning.detail >= 2 or _names_it_in_full(reading) for reading in sentences)
+    )

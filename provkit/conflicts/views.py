@@ -1,0 +1,103 @@
+"""An annotated frame seen by comparison, and by measure and period."""
+
+from collections import Counter
+
+import pandas as pd
+
+from provkit.conflicts.annotate import annotate_conflicts, grouped
+from provkit.conflicts.explanations import amount, shown
+from provkit.conflicts.measures import content, meaning
+from provkit.conflicts.readings import Reading, readings_of
+from provkit.conflicts.rows import texts
+from provkit.conflicts.timing import assign_periods
+from provkit.records.columns import DISPUTED
+
+_SERIOUSNESS = ("conflict", "revision", "agreement")
+_COMPARISON = (
+    "relation", "subject", "metric", "scope", "measurement_period", "figures", "gap", "sources", "origins",
+    "stated_cause", "stated_cause_locator", "possible_explanation", "comparison_id", "measure_id", "claims",
+)  # fmt: skip
+
+
+def _annotated(claims: pd.DataFrame) -> pd.DataFrame:
+    return claims if isinstance(claims, pd.DataFrame) and "relation" in claims else annotate_conflicts(claims)
+
+
+def _by(claims: pd.DataFrame, column: str) -> dict[str, list[Reading]]:
+    keys, groups = texts(claims, column), dict[str, list[Reading]]()
+    for reading in readings_of(claims):
+        groups.setdefault(keys[reading.position], []).append(reading)
+    return groups
+
+
+def _figures(readings: list[Reading]) -> str:
+    chosen, more = shown(readings)
+    return " | ".join(dict.fromkeys(map(amount, chosen))) + (
+        " | …" if more and len(chosen) < len({r.value for r in readings}) else ""
+    )
+
+
+def comparisons(claims: pd.DataFrame) -> pd.DataFrame:
+    """A row for each measure and period that several claims state, most serious first.
+
+    Conflicts come before revisions and agreements. Within each, a wide `gap` (the spread as a share of the largest
+    figure) in a large figure that is printed often comes first.
+    """
+    claims = _annotated(claims)
+    claims = claims[claims["relation"].isin(_SERIOUSNESS)]
+    notes = {name: texts(claims, name) for name in _COMPARISON if name in claims}
+    ranked = []
+    for comparison_id, readings in _by(claims, "comparison_id").items():
+        rank = min(_SERIOUSNESS.index(notes["relation"][reading.position]) for reading in readings)
+        lead = max(reversed(readings), key=lambda reading: bool(reading.cell))
+        values = [reading.value for reading in readings]
+        spread = max(values) - min(values) if rank < 2 else 0.0
+        gap = spread and spread / max(map(abs, values))
+        row: dict[str, object] = {name: column[lead.position] or None for name, column in notes.items()}
+        row |= {"relation": _SERIOUSNESS[rank], "figures": _figures(readings), "gap": gap, "claims": len(readings)}
+        row["sources"] = len({reading.row.source_url for reading in readings})
+        ranked.append(((rank, -gap * len(readings), comparison_id), row))
+    frame = pd.DataFrame([row for _, row in sorted(ranked, key=lambda item: item[0])], columns=list(_COMPARISON))
+    return frame.astype({"gap": float, "sources": int, "claims": int, "origins": "Int64"})
+
+
+def measure_grid(claims: pd.DataFrame) -> pd.DataFrame:
+    """A row a measure and a column a period, oldest first. A cell holds each figure printed, and names a dispute."""
+    claims = _annotated(claims)
+    relations, measures = texts(claims, "relation"), _by(claims, "measure_id")
+    assign_periods([reading for readings in measures.values() for reading in readings])
+    headers: dict[str, str] = {}
+    rows = {}
+    for measure_id, readings in measures.items():
+        row, cells = readings[0].row, {}
+        for period, same in grouped(readings, lambda reading: reading.period).items():
+            headers.setdefault(period, same[0].row.measurement_period or period if period else "Period not stated")
+            dispute = next((kind for kind in DISPUTED if any(relations[r.position] == kind for r in same)), None)
+            cells[period] = _figures(same) + (f" ({dispute})" if dispute else "")
+        rows[row.subject, row.measure_override or row.metric, row.scope, measure_id] = cells
+    periods = sorted(headers, key=lambda period: ("/" not in period, not period, period[-10:], period))
+    labels = Counter(headers.values())
+    return pd.DataFrame(
+        [[rows[key].get(period, "") for period in periods] for key in sorted(rows)],
+        pd.MultiIndex.from_tuples(sorted(rows), names=["subject", "metric", "scope", "measure_id"]),
+        [headers[period] + (f" ({period})" if labels[headers[period]] > 1 else "") for period in periods],
+    )
+
+
+def candidates(findings: pd.DataFrame, pool: pd.DataFrame) -> pd.DataFrame:
+    """The pool's rows that could be of the same measure as a finding, at any period: a quick superset."""
+    measures = {reading.meaning.measure.words for reading in readings_of(findings)}
+    words = frozenset[str]().union(*measures)
+    metrics = pd.Series(texts(pool, "metric"), dtype=object)
+    possible = [
+        metric
+        for metric in metrics.unique()
+        if words.issuperset(said := content(metric)) and any(measure.issuperset(said) for measure in measures)
+    ]
+    keep = metrics.isin(possible).to_numpy(copy=True)
+    near = pool[keep]
+    labels = zip(*(texts(near, name) for name in ("subject", "metric", "scope", "unit")), strict=True)
+    keep[keep] = [meaning(*label).measure.words in measures for label in labels]
+    if overrides := set(texts(findings, "measure_override")) - {""}:
+        keep |= [override in overrides for override in texts(pool, "measure_override")]
+    return pool[keep]
