@@ -1,63 +1,68 @@
-"""A PDF as a Document: its pages in reading order, with their blocks, tables and printed numbers."""
+"""A PDF as a Document: its pages in reading order, with their blocks, tables, links and printed numbers."""
 
+import ctypes
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from provkit.records.document import Block, Cell, Document, Page, Table, TableRow
+from provkit.records.document import Block, Cell, Document, Link, Page, Table, TableRow
 from provkit.records.errors import SourceError
-from provkit.sources import limits
+from provkit.sources.limits import MAX_PAGES, check_count
 from provkit.sources.pdf_blocks import Part, parts_of
 from provkit.sources.pdf_glyphs import BROKEN, Glyphs, opened
+from provkit.sources.pdf_pages import join_run_ons, mark_furniture, mend_broken_words
+from provkit.sources.pdf_tables import Grid
 
 _PAGES_KEPT_OPEN = 8  # PDFium forgets a font when the last page that uses it closes, and parses it again
-_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "\xad": ""}
-_ODD = re.compile(rf"[{''.join(_LIGATURES)}{BROKEN}\ud800-\udfff]")
-_BROKEN_WORD = re.compile(rf"(?<![^\W\d])([^\W\d]*)[{BROKEN}\xad][\n ]?([^\W\d]*)")
-_GARBLED = re.compile(r"[\ufffd\ue000-\uf8ff\x80-\x9f]")
-_FOLIO = r"(?:[A-Z]{1,2}-)?\d{1,4}|[ivx]{1,6}"
-_PAGE_NUMBER = re.compile(rf"[-–— ]*(?:[Pp]age |[Ss]eite |p\. ?)?({_FOLIO})(?: ?(?:of|von|/) ?\d+)?[-–— .]*")
-_NUMBER_AT_EDGE = re.compile(r"^(\d{1,4})\b(?![.,]\d)|(?<![\d.,-])(\d{1,4})(?: (?:of|/) \d+)?$")
-_DIGITS = re.compile(r"\d+")
+_STAMP_LENGTH = 80  # a scanned page may carry this much real text, such as a page number or a scanner's name
+_PLAIN = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", BROKEN: "-"})
+_NOT_PLAIN = re.compile(rf"[ﬀ-ﬆ{BROKEN}\ud800-\udfff]")
+
+
+class _Sheet(NamedTuple):
+    """A page before it has a place in the text. A link is its words, how often they came earlier, and its address."""
+
+    parts: list[Part]
+    unread: bool
+    links: list[tuple[str, int, str]]
 
 
 def read_pdf(content: bytes) -> Document:
     """Read a PDF. Pages that are pictures of text, or whose text is garbled, are marked unread."""
     with opened(content) as pdf:
-        if len(pdf) > limits.MAX_PAGES:
-            raise SourceError(f"The PDF has {len(pdf):,} pages; the limit is {limits.MAX_PAGES:,}. Split it.")
-        read = list(_read_pages(pdf))
-    if not any(read):
-        if None in read:
-            raise SourceError("The PDF's pages are scanned or garbled, so it has no text to read. Run OCR on it first.")
-        raise SourceError("The PDF is empty: its pages hold no text.")
-    pages = [parts or [] for parts in read]
-    printed = _mark_furniture(pages)
-    _mend_words([part for parts in pages for part in parts])
+        check_count(len(pdf), MAX_PAGES, "pages")
+        sheets = list(_sheets(pdf))
+    if not any(sheet.parts and not sheet.unread for sheet in sheets):
+        if any(sheet.unread for sheet in sheets):
+            raise SourceError("the PDF's pages are scanned or garbled, so it has no text to read; run OCR on it first")
+        raise SourceError("the PDF is empty: its pages hold no text")
+    pages = [sheet.parts for sheet in sheets]
+    printed = mark_furniture(pages)
+    join_run_ons(pages)
+    mend_broken_words([part for parts in pages for part in parts])
     writer = _Writer()
-    for at, parts in enumerate(pages):
-        writer.add_page(parts, pages[at + 1] if at + 1 < len(pages) else [], printed[at], unread=read[at] is None)
-    return Document("".join(writer.texts), "pdf", tuple(writer.blocks), tuple(writer.tables), tuple(writer.pages))
+    for sheet, number in zip(sheets, printed, strict=True):
+        writer.add_page(sheet, number)
+    return writer.document(_largest_type(pages[0]))
 
 
-def _read_pages(pdf: Any) -> Iterator[list[Part] | None]:
-    """Each page's parts, or None for a page that cannot be read."""
+def _sheets(pdf: Any) -> Iterator[_Sheet]:
     recent: deque[Any] = deque()
     try:
         for index in range(len(pdf)):
             if not (page := pdfium.FPDF_LoadPage(pdf, index)):
-                yield None
+                yield _Sheet([], True, [])
                 continue
             recent.append(page)
-            text_page = pdfium.FPDFText_LoadPage(page)
-            try:
-                glyphs = Glyphs(text_page)
-                yield None if _is_unreadable(page, glyphs.text) else parts_of(glyphs)
-            finally:
-                pdfium.FPDFText_ClosePage(text_page)
+            with Glyphs(page) as glyphs:
+                if glyphs.garbled():
+                    yield _Sheet([], True, [])
+                else:
+                    yield _Sheet(parts_of(glyphs), _is_picture(page, glyphs.text), list(_links(pdf, page, glyphs)))
             if len(recent) > _PAGES_KEPT_OPEN:
                 pdfium.FPDF_ClosePage(recent.popleft())
     finally:
@@ -65,82 +70,101 @@ def _read_pages(pdf: Any) -> Iterator[list[Part] | None]:
             pdfium.FPDF_ClosePage(page)
 
 
-def _is_unreadable(page: Any, text: str) -> bool:
-    return False
+def _is_picture(page: Any, text: str) -> bool:
+    """Whether a page with next to no text is filled with pictures, or with letters drawn as outlines."""
+    if len(text.strip()) > _STAMP_LENGTH:
+        return False
+    covered, count = 0.0, pdfium.FPDFPage_CountObjects(page)
+    left, bottom, right, top = sides = [ctypes.c_float() for _ in range(4)]
+    for index in range(count):
+        drawn = pdfium.FPDFPage_GetObject(page, index)
+        if pdfium.FPDFPageObj_GetType(drawn) in (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM):
+            pdfium.FPDFPageObj_GetBounds(drawn, *sides)
+            covered += (right.value - left.value) * (top.value - bottom.value)
+    area = float(pdfium.FPDF_GetPageWidthF(page) * pdfium.FPDF_GetPageHeightF(page))
+    return covered > 0.5 * area if text.strip() else covered > 0.05 * area or count > 100
 
 
-def _mark_furniture(pages: list[list[Part]]) -> list[str | None]:
-    """Mark page numbers and the lines that recur at the top or foot of pages. Returns each page's printed number."""
-    edges = [_edge_parts(parts) for parts in pages]
-    keys = [[(_DIGITS.sub("#", part.text), round(part.lines[0].top / 6)) for part in parts] for parts in edges]
-    seen = Counter(key for page in keys for key in set(page))
-    printed: list[str | None] = []
-    for parts, page in zip(edges, keys, strict=True):
-        number = None
-        for part, key in zip(parts, page, strict=True):
-            if alone := _PAGE_NUMBER.fullmatch(part.text):
-                part.kind, number = "furniture", alone[1]
-            elif seen[key] >= max(min(3, len(pages)), 2, len(pages) // 5):
-                part.kind = "furniture"
-                if not number and (beside := _NUMBER_AT_EDGE.search(part.text)):
-                    number = beside[1] or beside[2]
-        printed.append(number)
-    return printed
+def _links(pdf: Any, page: Any, glyphs: Glyphs) -> Iterator[tuple[str, int, str]]:
+    position, link, area = ctypes.c_int(), pdfium.FPDF_LINK(), pdfium.FS_RECTF()
+    while pdfium.FPDFLink_Enumerate(page, position, link):
+        address = ctypes.create_string_buffer(4096)
+        pdfium.FPDFAction_GetURIPath(pdf, pdfium.FPDFLink_GetAction(link), address, len(address))
+        if address.value and pdfium.FPDFLink_GetAnnotRect(link, area):
+            middle, reach = (area.top + area.bottom) / 2, abs(area.top - area.bottom) / 2
+            first, last = (
+                pdfium.FPDFText_GetCharIndexAtPos(glyphs.handle, x, middle, 4, reach)
+                for x in (area.left + 1.5, area.right - 1.5)
+            )
+            if first >= 0 and (words := glyphs.text[first : last + 1].strip()):
+                yield _plain(words), glyphs.text.count(words, 0, first), address.value.decode(errors="replace")
 
 
-def _edge_parts(parts: list[Part]) -> list[Part]:
-    ordered = sorted(parts, key=lambda part: part.lines[0].top)
-    return [part for part in ordered[:2] + ordered[2:][-2:] if not part.grid and len(part.lines) < 3]
-
-
-def _mend_words(parts: list[Part]) -> None:
-    for part in parts:
-        if _ODD.search(part.text):
-            part.text = _plain(part.text)
+def _largest_type(parts: list[Part]) -> str | None:
+    """The title, where the first page sets one apart by its size."""
+    heights = sorted(line.height for part in parts for line in part.lines)
+    worded = [part for part in parts if not part.grid and " " in part.text and 8 < len(part.text) < 200]
+    largest = max(worded, key=lambda part: round(part.lines[0].height), default=None)
+    if largest and largest.lines[0].height > 1.3 * heights[len(heights) // 4]:
+        return " ".join(_plain(largest.text).split())
+    return None
 
 
 def _plain(text: str) -> str:
-    text = text.replace(BROKEN + "\n", "-").replace(BROKEN, "-").translate(str.maketrans(_LIGATURES))
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    """The text with its ligatures spelt out, and its surrogates paired."""
+    if text.isascii() or not _NOT_PLAIN.search(text):
+        return text
+    return text.translate(_PLAIN).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 class _Writer:
     """Gives parts their places in the text."""
 
     def __init__(self) -> None:
-        self.texts: list[str] = []
-        self.blocks: list[Block] = []
-        self.tables: list[Table] = []
-        self.pages: list[Page] = []
+        self._texts: list[str] = []
+        self._blocks: list[Block] = []
+        self._tables: list[Table] = []
+        self._pages: list[Page] = []
+        self._links: list[Link] = []
         self._length = 0
         self._heading = ""
 
-    def add_page(self, parts: list[Part], following: list[Part], printed: str | None, unread: bool) -> None:
-        start = self._length
-        for part in parts:
+    def document(self, title: str | None) -> Document:
+        blocks, tables, pages, links = tuple(self._blocks), tuple(self._tables), tuple(self._pages), sorted(self._links)
+        return Document("".join(self._texts), "pdf", blocks, tables, pages, title, links=tuple(links))
+
+    def add_page(self, sheet: _Sheet, printed: str | None) -> None:
+        start, first = self._length, len(self._texts)
+        for part in sheet.parts:
             self._add(part)
-        self.pages.append(Page(start, self._length, len(self.pages) + 1, printed, unread))
+        self._pages.append(Page(start, self._length, len(self._pages) + 1, printed, sheet.unread))
+        for words, earlier, address in sheet.links:
+            found = re.finditer(re.escape(words), "".join(self._texts[first:]))
+            for match in list(islice(found, earlier + 1))[-1:]:
+                self._links.append(Link(start + match.start(), start + match.end(), address))
 
     def _add(self, part: Part) -> None:
-        start = self._length
-        text = self._table(part) if part.grid else part.text
-        self.blocks.append(Block(start, start + len(text), part.kind, self._heading))
+        text = self._table(part.grid) if part.grid else _plain(part.text)
+        end = self._length + len(text)
         if part.kind == "heading":
             self._heading = " ".join(text.split())
-        self.texts += (text, "\n\n")
-        self._length += len(text) + 2
+        if part.continues:
+            self._blocks[-1] = self._blocks[-1]._replace(end=end)
+        else:
+            self._blocks.append(Block(self._length, end, part.kind, self._heading))
+        self._texts.append(text + ("\n" if part.continued else "\n\n"))
+        self._length += len(self._texts[-1])
 
-    def _table(self, part: Part) -> str:
-        assert part.grid
+    def _table(self, grid: Grid) -> str:
         position, rows, lines = self._length, [], []
-        for placed, indent in part.grid.rows:
+        for placed, indent in grid.rows:
             cells, texts = [], []
-            for text, first, last in placed:
-                text = text if text.isascii() else _plain(text)
+            for printed, first, last in placed:
+                text = _plain(printed)
                 cells.append(Cell(position, position + len(text), first, last))
                 texts.append(text)
                 position += len(text) + 1
             rows.append(TableRow(tuple(cells), indent))
             lines.append("\t".join(texts))
-        self.tables.append(Table(self._length, position - 1, tuple(rows)))
+        self._tables.append(Table(self._length, position - 1, tuple(rows)))
         return "\n".join(lines)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from provkit.sources.pdf_glyphs import BROKEN, Glyphs
+from provkit.sources.pdf_glyphs import BROKEN, Glyphs, Piece
 from provkit.sources.pdf_lines import Line, columns_of
 from provkit.sources.pdf_tables import Grid, split_tables
 
 _BULLET = r"[•●○◦▪■□‣·►➢✓\uf000-\uf8ff]|[-–*] "
 _ITEM = re.compile(rf"{_BULLET}|\(?(?:\d\d?|[a-z]|[ivx]{{2,4}})[.)] |[⁽⁰¹²³⁴⁵⁶⁷⁸⁹]")
 _BULLETED = re.compile(_BULLET)
-SENTENCE_END = re.compile(r"[.!?:;。][\"”’)⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾]{0,6}$")
+_SENTENCE_END = re.compile(r"[.!?:;。][\"”’)⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾]{0,6}$")
 
 
 @dataclass(slots=True)
@@ -24,6 +24,8 @@ class Part:
     lines: list[Line]
     grid: Grid | None = None
     runs_on: bool = False  # its last line is full, so it may continue in the next column or page
+    continued: bool = False  # by the next part
+    continues: bool = False  # the part before
 
 
 def parts_of(glyphs: Glyphs) -> list[Part]:
@@ -51,7 +53,7 @@ def _untangled(lines: list[Line]) -> list[Line]:
     ]
     if not tangled:
         return lines
-    rows = [[] for _ in range(0)]  # type: list[list]
+    rows: list[list[Piece]] = []
     for piece in sorted((piece for line in lines for piece in line.pieces), key=lambda piece: piece.start):
         if rows and abs(rows[-1][-1].bottom - piece.bottom) < 2 and piece.left - rows[-1][-1].right < 12:
             rows[-1].append(piece)
@@ -72,7 +74,7 @@ def _paragraphs(lines: list[Line], right: float, glyphs: Glyphs) -> list[Part]:
             continue
         text = "\n".join(texts[first:at])
         part = Part("item" if _ITEM.match(text) else "paragraph", text, lines[first:at])
-        if not SENTENCE_END.search(text[-8:]):
+        if not _SENTENCE_END.search(text[-8:]):
             full = right - above.right < 0.15 * (right - above.left) and len(texts[at - 1]) > 25
             if (
                 len(text) < 140

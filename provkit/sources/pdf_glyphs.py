@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import repeat
 from math import pi
-from typing import Any
+from typing import Any, Self
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -27,6 +27,7 @@ _LAST_DIGIT = re.compile(r"[0-9](?![0-9]|[.,][0-9])")
 _LEADERS = re.compile(r"\.(?: ?\.){3,}|…(?: ?[….])+|_{4,}")
 _MAY_END_A_ROW = frozenset("0123456789)%—–-*")
 _BLANKS = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x85\xa0\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]")
+_NO_LETTER = re.compile(r"[\ufffd\ue000-\uf8ff\x80-\x9f]")
 _EMPHASIS = re.compile(rb"bold|black|heavy|demi|medi|ital|obli|cmbx", re.I)
 _PROBE_EVERY = 5  # lines of apparent prose
 
@@ -67,8 +68,8 @@ def opened(content: bytes) -> Iterator[Any]:
             document = pypdfium2.PdfDocument(content)
         except pypdfium2.PdfiumError as error:
             if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
-                raise SourceError("The PDF is encrypted. Save a copy without its password and add that.") from None
-            raise SourceError("The PDF is damaged or has no pages. Download or export it again.") from None
+                raise SourceError("the PDF is encrypted; save a copy without its password and add that") from None
+            raise SourceError("the PDF is damaged or has no pages; download or export it again") from None
         try:
             yield document
         finally:
@@ -76,10 +77,10 @@ def opened(content: bytes) -> Iterator[Any]:
 
 
 class Glyphs:
-    """The characters of one text page. `text[i]` is PDFium's character i."""
+    """The characters of one page. `text[i]` is PDFium's character i."""
 
-    def __init__(self, handle: Any) -> None:
-        self.handle = handle
+    def __init__(self, page: Any) -> None:
+        self.handle = handle = pdfium.FPDFText_LoadPage(page)
         self._address = ctypes.byref(handle.contents)
         count = max(pdfium.FPDFText_CountChars(handle), 0)
         buffer = (ctypes.c_ushort * (2 * count + 1))()
@@ -89,6 +90,22 @@ class Glyphs:
             codes = map(pdfium.FPDFText_GetUnicode, repeat(handle), range(count))
             text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes).replace("\x02", BROKEN)
         self.text = _LEADERS.sub(lambda dots: " " * len(dots[0]), _BLANKS.sub(" ", text))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        pdfium.FPDFText_ClosePage(self.handle)
+
+    def garbled(self) -> bool:
+        """Whether most characters come from fonts that do not say which letters they draw."""
+        text = self.text
+        sample = [at for at in range(0, len(text), len(text) // 24 + 1) if not text[at].isspace()]
+        unknown = sum(pdfium.FPDFText_HasUnicodeMapError(self.handle, at) == 1 for at in sample)
+        # Some such fonts happen to use the usual codes, and their text has the usual share of these letters.
+        if unknown > len(sample) / 2 and sum(map(text.count, "aeinot0123")) < 0.25 * len(text):
+            return True
+        return sum(bool(_NO_LETTER.match(text[at])) for at in sample) > max(len(sample) / 2, 4)
 
     def boxes(self, indices: Sequence[int], turns: int = 0) -> list[Box]:
         """The characters' boxes, as high as their font, on the page turned so that their text is upright."""
@@ -143,41 +160,37 @@ class Glyphs:
 
     def _split(self, lines: list[Piece], turns: int) -> list[Piece]:
         """The lines, cut wherever the next word is further off than a space would put it."""
-        text, starts, ends, counts = self.text, [], [], []
+        starts, ends, counts = [], [], []
         for line in lines:
-            lengths = list(map(len, line.text.split(" ")))
             position = line.start
-            for length in lengths:
+            for length in map(len, line.text.split(" ")):
                 if length:
                     starts.append(position)
                     ends.append(position + length - 1)
                 position += length + 1
             counts.append(len(starts))
         firsts, lasts = self.boxes(starts, turns), self.boxes(ends, turns)
-        pieces, first = [], 0
+        text, pieces, first = self.text, [], 0
         for count in counts:
             left, top, _, bottom = firsts[first]
+            words = [text[starts[first] : ends[first] + 1]]
             for word in range(first + 1, count + 1):
-                before = lasts[word - 1]
+                before, height = lasts[word - 1], bottom - top
                 if word < count:
                     box = firsts[word]
-                    height = bottom - top
                     gap = box[0] - before[2]
-                    # In a typewriter face a space is as wide as a letter.
-                    near = gap < 0.42 * height or (
-                        gap < 0.65 * height
-                        and abs(gap - (box[2] - box[0])) < 0.02
-                        and abs(gap - before[2] + before[0]) < 0.02
-                    )
+                    near = gap < 0.42 * height or (gap < 0.65 * height and _is_typewriter_space(before, box))
                     if near and gap > -height and abs(box[3] - bottom) < 0.6 * height:
+                        # PDFium reports spaces that take up no room.
+                        words.append(("" if -0.01 < gap / height < 0.04 else " ") + text[starts[word] : ends[word] + 1])
                         continue
-                start, end = starts[first], ends[word - 1] + 1
-                if before[3] - before[1] > bottom - top:  # it opens with a raised mark
+                if before[3] - before[1] > height:  # it opens with a raised mark
                     top, bottom = before[1], before[3]
-                pieces.append(Piece(text[start:end], left, top, before[2], bottom, start, end))
+                pieces.append(Piece("".join(words), left, top, before[2], bottom, starts[first], ends[word - 1] + 1))
                 first = word
                 if word < count:
                     left, top, _, bottom = box
+                    words = [text[starts[word] : ends[word] + 1]]
         return pieces
 
     def _raise_marks(
@@ -203,6 +216,12 @@ class Glyphs:
             if last - first < 9 and is_raised(box[1], box[3], beside[1], beside[3]):
                 start, end = printed[first], printed[last] + 1
                 self.text = self.text[:start] + self.text[start:end].translate(RAISED) + self.text[end:]
+
+
+def _is_typewriter_space(before: Box, after: Box) -> bool:
+    """Whether the gap between two characters is just as wide as each of them."""
+    gap = after[0] - before[2]
+    return abs(gap - after[2] + after[0]) < 0.02 and abs(gap - before[2] + before[0]) < 0.02
 
 
 def is_raised(top: float, bottom: float, line_top: float, line_bottom: float) -> bool:

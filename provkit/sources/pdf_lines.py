@@ -1,6 +1,7 @@
 """Pieces of a page into printed lines, and lines into columns in reading order."""
 
 import re
+from itertools import pairwise
 from operator import attrgetter
 
 from provkit.sources.pdf_glyphs import RAISED, Piece, is_raised
@@ -21,12 +22,23 @@ class Line:
         if len(pieces) > 1:
             main = max(pieces, key=lambda piece: piece.right - piece.left)
             pieces = _with_marks_attached(sorted(pieces, key=_LEFT), main)
+            if len(pieces) > 2 and _is_justified(pieces, main.bottom - main.top):
+                text, first, last = " ".join([piece.text for piece in pieces]), pieces[0], pieces[-1]
+                pieces = [Piece(text, first.left, main.top, last.right, main.bottom, first.start, last.end)]
         self.pieces, self.top, self.bottom = pieces, main.top, main.bottom
         self.left, self.right, self.height = pieces[0].left, pieces[-1].right, max(main.bottom - main.top, 1.0)
 
     @property
     def text(self) -> str:
         return " ".join([piece.text for piece in self.pieces])
+
+
+def _is_justified(pieces: list[Piece], height: float) -> bool:
+    """Whether these are the words of a sentence, spread out to fill the line."""
+    if pieces[-1].left - pieces[-2].right > 2.5 * height or 3 * sum(p.text[0].islower() for p in pieces) < len(pieces):
+        return False
+    gaps = sorted(after.left - before.right for before, after in pairwise(pieces))
+    return gaps[-2] - gaps[0] < 0.25 * height and gaps[-1] < 2.5 * height and gaps[-1] < 2.5 * gaps[0]
 
 
 def _with_marks_attached(pieces: list[Piece], main: Piece) -> list[Piece]:
@@ -132,7 +144,7 @@ def _width(rows: list[list[Piece]]) -> float:
 def _flows(rows: list[list[Piece]]) -> bool:
     """Whether many of the lines fill the column and run on into the next."""
     width, running = _width(rows), 0
-    for row, following in zip(rows, rows[1:], strict=False):
+    for row, following in pairwise(rows):
         opening = min(following, key=_LEFT).text[0]
         filled = sum(piece.right - piece.left for piece in row) > 0.7 * width
         running += filled and opening.isalpha() and not opening.isupper()

@@ -1,0 +1,117 @@
+"""What only several pages together can show: running heads, page numbers, broken words and paragraphs that run on."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from provkit.sources.pdf_blocks import Part
+from provkit.sources.pdf_glyphs import BROKEN
+
+_FOLIO = r"(?:[A-Z]{1,2}-)?(?!(?:19|20)\d\d)\d{1,4}|[ivx]{1,6}"
+_PAGE_NUMBER = re.compile(
+    rf"[-–— ]{{0,3}}(?:page |seite |p\. ?)?({_FOLIO})(?: ?(?:of|von|/) ?\d{{1,4}})?[-–— .]{{0,3}}", re.I
+)
+_NUMBER_AT_EDGE = re.compile(r"^(\d{1,4})(?= )|(?<= )(\d{1,4})(?: (?:of|/) \d{1,4})?$")
+_DIGITS = re.compile(r"\d+")
+_LETTERS = re.compile(r"[^\W\d]{0,40}")
+_NEARBY = 2  # pages; running heads may alternate between left and right
+
+
+def mark_furniture(pages: list[list[Part]]) -> list[str | None]:
+    """Mark page numbers and the lines that recur at the top or foot of pages. Returns each page's printed number."""
+    edges = [_edge_parts(parts) for parts in pages]
+    keys = [
+        [(_DIGITS.sub("#", part.text), part.lines[0].top // 20 if top else -1) for part, top in edge] for edge in edges
+    ]
+    seen = Counter(key for page in keys for key in set(page))
+    common = min(len(pages), max(3, len(pages) // 6))
+    numbers = [[_edge_numbers(part) for part, _ in edge] for edge in edges]
+    printed: list[str | None] = []
+    for at, edge in enumerate(edges):
+        nearby = range(max(at - _NEARBY, 0), min(at + _NEARBY + 1, len(pages)))
+        expected = {number + at - page for page in nearby if page != at for found in numbers[page] for number in found}
+        folio = None
+        for (part, top), key, found in zip(edge, keys[at], numbers[at], strict=True):
+            counted = found & expected
+            if alone := _PAGE_NUMBER.fullmatch(part.text):
+                if counted or not found or not top or seen[key] > 1:
+                    part.kind, folio = "furniture", alone[1] if counted or not folio else folio
+            elif counted and seen[key] > 1 and not part.text.endswith(".") and (not top or len(part.text) > 15):
+                part.kind, folio = "furniture", folio or str(min(counted))
+            elif len(pages) > 1 and seen[key] >= common and _repeats_exactly(part, edges, nearby, at):
+                part.kind = "furniture"
+        printed.append(folio)
+    return printed
+
+
+def _repeats_exactly(part: Part, edges: list[list[tuple[Part, bool]]], nearby: range, at: int) -> bool:
+    """Lines that differ in their figures are content, and so is a unit line that heads every page of tables."""
+    same = any(other.text == part.text for page in nearby if page != at for other, _ in edges[page])
+    return same and not part.text.startswith("(")
+
+
+def _edge_parts(parts: list[Part]) -> list[tuple[Part, bool]]:
+    """The short parts at the very top (True) and foot of a page."""
+    ordered = sorted(parts, key=lambda part: part.lines[0].top)
+    edge = []
+    for top, run in ((False, ordered[:-4:-1]), (True, ordered[:2])):
+        for part in run:
+            if part.grid or len(part.lines) > 2 or len(part.text) > 160:
+                break
+            if (part.lines[0].top < (ordered[0].lines[0].top + ordered[-1].lines[-1].top) / 2) == top:
+                edge.append((part, top))
+    return edge
+
+
+def _edge_numbers(part: Part) -> set[int]:
+    alone = _PAGE_NUMBER.fullmatch(part.text)
+    found = [alone[1]] if alone else [first or last for first, last in _NUMBER_AT_EDGE.findall(part.text)]
+    return {int(number) for number in found if number.isdecimal()}
+
+
+def join_run_ons(pages: list[list[Part]]) -> None:
+    """Mark each paragraph that carries on the one before, in the last column or on the last page.
+
+    Furniture between the two is dropped, so that the sentence stays whole.
+    """
+    body = [(at, part) for at, parts in enumerate(pages) for part in parts if part.kind != "furniture"]
+    for (page, before), (next_page, part) in pairwise(body):
+        if not before.runs_on or part.kind != "paragraph" or next_page > page + 1:
+            continue
+        moved = next_page > page or part.lines[0].top < before.lines[-1].top
+        alike = abs(part.lines[0].height - before.lines[-1].height) < 1
+        if moved and alike and (part.text[0].islower() or len(part.text) > 60 or part.text.endswith(".")):
+            before.continued = part.continues = True
+    flat = [part for parts in pages for part in parts]
+    dropped, between = set(), False
+    for part in reversed(flat):
+        if part.kind != "furniture":
+            between = part.continues
+        elif between:
+            dropped.add(id(part))
+    for parts in pages:
+        parts[:] = [part for part in parts if id(part) not in dropped]
+
+
+def mend_broken_words(parts: list[Part]) -> None:
+    """Rejoin words broken at a line's end, without the hyphen where the document elsewhere spells them without."""
+    broken = [part for part in parts if BROKEN in part.text]
+    if not broken:
+        return
+    words = {word.strip(".,;:()“”").lower() for word in set(" ".join([part.text for part in parts]).split())}
+    for part in broken:
+        mended, *rest = part.text.split(BROKEN)
+        texts = [mended]
+        for text in rest:
+            text = text.lstrip()
+            head, tail = _letters(texts[-1][:-41:-1])[::-1], _letters(text)
+            if head and tail and f"{head}-{tail}".lower() not in words:
+                texts.append(text if (head + tail).lower() in words else f"-\n{text}")
+            else:
+                texts.append(f"-{text}")
+        part.text = "".join(texts)
+
+
+def _letters(text: str) -> str:
+    match = _LETTERS.match(text)
+    return match[0] if match else ""
