@@ -1,0 +1,24 @@
+"""Whether a statement is financial, technical or news."""
+
+import re
+from typing import Literal
+
+from provkit.figures.units import is_physical
+from provkit.figures.vocabulary import word_set
+from provkit.records.figure import Figure
+
+_FINANCIAL, _TECHNICAL = word_set("content", "financial"), word_set("content", "technical")
+_EVERYDAY_UNITS = ("days", "weeks", "months", "years")
+_WORD = re.compile("[a-z]+")
+
+
+def content_type(text: str, figure: Figure | None = None) -> Literal["financial", "news", "technical"]:
+    """Decided by the figure's unit where that settles it, and otherwise by the words."""
+    unit = figure.unit if figure else None
+    if is_physical(unit) and unit not in _EVERYDAY_UNITS:
+        return "technical"
+    if unit and len(code := unit.partition("/")[0]) == 3 and code.isupper():
+        return "financial"
+    words = _WORD.findall(text.lower())
+    financial, technical = len(_FINANCIAL.intersection(words)), len(_TECHNICAL.intersection(words))
+    return "technical" if technical > financial else "financial" if financial else "news"

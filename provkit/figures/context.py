@@ -1,0 +1,61 @@
+"""What a whole document settles for each of its figures."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from provkit.figures.fiscal import FiscalCalendar, fiscal_calendar
+from provkit.figures.numbers import currency_code, uses_decimal_comma
+from provkit.figures.vocabulary import lowered, spaced
+from provkit.records.document import Document
+
+_ISO_DATE = re.compile(r"((?:1[6-9]|2[0-9])[0-9]{2}(?:-[0-9]{2}){0,2})(?:[T ].*)?")
+_DECLARED_DOLLAR = spaced(
+    r"(?:(?:amounts|figures|values|statements|results|prices)(?: [a-z]++){0,6}? in(?: [a-z]++ of)?"
+    r"|(?:reporting|presentation) currency is(?: the)?) "
+    r"(?P<name>(?:new |hong )?[a-z.]++ dollar|[a-z]{2}d\b)"
+)
+_NAMED_DOLLAR = re.compile(r" dollar(?<=[a-z.] dollar)| in [a-z]{2}d\b")
+_ONLY_SOME = re.compile(r"denominated|held|hedg|convert|translat|borrow")
+
+
+@dataclass(frozen=True)
+class Context:
+    published: str | None = None  # ISO text, as precise as the source
+    fiscal: FiscalCalendar | None = None
+    dollar: str = "USD"  # what a bare "$" means
+    decimal_comma: bool | None = False  # None where the document mixes both styles
+    subject: str | None = None
+
+
+def published_text(published: str | date | None) -> str | None:
+    """A publication date as ISO text. Raises ValueError for anything that is not one."""
+    if published is None or published == "":
+        return None
+    if match := _ISO_DATE.fullmatch(str(published).strip()):
+        try:
+            date.fromisoformat(f"{match[1]}-01-01"[:10])
+            return match[1]
+        except ValueError:
+            pass
+    raise ValueError(f"published must be a date or ISO text such as 2024, 2024-06 or 2024-06-15, not {published!r}")
+
+
+def context_of(document: Document) -> Context:
+    text = lowered(document.text)
+    return Context(
+        published=document.publication_date,
+        fiscal=fiscal_calendar(text, own_report=bool(document.subject or document.kind)),
+        dollar=_dollar(text),
+        decimal_comma=uses_decimal_comma(document.text),
+        subject=document.subject,
+    )
+
+
+def _dollar(text: str) -> str:
+    for named in _NAMED_DOLLAR.finditer(text):
+        declared = _DECLARED_DOLLAR.search(text, max(named.start() - 100, 0), named.end())
+        code = declared and not _ONLY_SOME.search(declared[0]) and declared["name"]
+        if code and (code := currency_code(code.upper())) and code.endswith("D"):
+            return code
+    return "USD"

@@ -1,0 +1,99 @@
+"""A document's own fiscal calendar: when its years end, and what it calls them."""
+
+import re
+from collections import Counter
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from provkit.figures.dates import DAY_OF_YEAR, MONTH, YEAR, add_months, day_in, month_end
+from provkit.figures.vocabulary import spaced
+
+ONE_DAY = timedelta(days=1)
+
+
+class FiscalCalendar(NamedTuple):
+    month: int = 12  # the year ends with this month or, in a 52/53-week calendar, within days of its end
+    ends: tuple[date, ...] = ()  # the printed year ends, when they are not month ends
+    lag: int | None = 0  # 1 where "fiscal 2022" ends early in 2023; None where the document does not show which
+    quarter_weeks: int = 13
+
+    def year_end(self, year: int) -> date:
+        """The last day of the fiscal year that nominally ends in this calendar year."""
+        nominal = month_end(year, self.month)
+        if not self.ends:
+            return nominal
+        known = min(self.ends, key=lambda end: abs(end - nominal))
+        same_day = add_months(known, 12 * round((nominal - known).days / 365.25))
+        if len(self.ends) > 1 and len({end.day for end in self.ends}) == 1:
+            return same_day
+        return known + timedelta(weeks=round((same_day - known).days / 7))
+
+    def days(self, year: int, after: int = 0, months: int = 12) -> tuple[date, date]:
+        """The first and last day of `months` months that begin `after` months into that year."""
+        return self._boundary(year, after) + ONE_DAY, self._boundary(year, after + months)
+
+    def year_of(self, day: date) -> int:
+        return next(year for year in range(day.year - 1, day.year + 3) if day <= self.year_end(year))
+
+    def _boundary(self, year: int, months: int) -> date:
+        if months == 12:
+            return self.year_end(year)
+        opening = self.year_end(year - 1)
+        if self.ends and months % 3 == 0:
+            return opening + timedelta(weeks=months // 3 * self.quarter_weeks)
+        return add_months(opening, months)
+
+
+# Both begin with a literal, so that a long report is scanned at the speed of a plain search.
+_ENDINGS = (
+    spaced(
+        r"year(?<!half.year)(?:s|\s?\([^()]{1,20}\))?,? (?:which |that )?(?:end(?:ed|ing|s)?|to)(?: on| in)?:? (?:the )?"
+        rf"(?P<day>{DAY_OF_YEAR}|{MONTH})(?:\.?,? ?(?P<year>{YEAR}))?"
+    ),
+    spaced(rf"week(?:(?<=5[23].week)|(?<=fifty.two.week)|(?<=fifty.three.week))s? (?:period )?(?:ended|ending|to) "
+           rf"(?P<day>{DAY_OF_YEAR}),? ?(?P<year>{YEAR})"),
+)  # fmt: skip
+_OWN_YEAR = spaced(r"(?:fiscal|financial) $")
+_LABEL = spaced(rf"f(?:iscal(?: year)?|y) ?({YEAR}|[0-9]{{2}}\b)")
+_TWELVE_WEEKS = re.compile(r"12 weeks ended")
+
+
+def fiscal_calendar(text: str, own_report: bool) -> FiscalCalendar | None:
+    """The calendar that a lower-case text states. Outside a company's own report, only a year called fiscal counts."""
+    stated: list[tuple[date, re.Match[str]]] = []
+    for match in (match for pattern in _ENDINGS for match in pattern.finditer(text)):
+        before = text[max(match.start() - 40, 0) : match.start()]
+        called_fiscal = _OWN_YEAR.search(before) or _LABEL.search(text, max(match.start() - 40, 0), match.end() + 30)
+        if (own_report or called_fiscal) and (day := day_in(int(match["year"] or 2001), match["day"])):
+            stated.append((day, match))
+    if not stated:
+        return None
+    month, votes = Counter(_nominal(day).month for day, _ in stated).most_common(1)[0]
+    if votes * 2 <= len(stated):
+        return None
+    dated = [(day, match) for day, match in stated if match["year"] and _nominal(day).month == month]
+    printed = Counter(day for day, _ in dated)
+    by_year = {_nominal(day): day for day, _ in reversed(printed.most_common())}
+    ends = tuple(sorted(by_year.values())) if any(nominal != day for nominal, day in by_year.items()) else ()
+    return FiscalCalendar(month, ends, _lag(text, month, dated), 12 if ends and _TWELVE_WEEKS.search(text) else 13)
+
+
+def _nominal(day: date) -> date:
+    return month_end(day.year, day.month - (day.day < 15))
+
+
+def _lag(text: str, month: int, dated: list[tuple[date, re.Match[str]]]) -> int | None:
+    """Years that end in January or February are named after either calendar year, so the text has to show which."""
+    lags: Counter[int] = Counter()
+    for day, match in dated[:50]:
+        labels = _LABEL.finditer(text, max(match.start() - 40, 0), match.end() + 30)
+        if nearest := min(labels, key=lambda label: abs(label.start() - match.start()), default=None):
+            lags[(_nominal(day).year - int(nearest[1])) % 100] += 1
+    if month > 2:
+        return int(month == 3 and lags[1] > 2 * lags[0])
+    if lags[0] == lags[1] and dated:
+        # A report speaks most of the year that it covers.
+        latest = Counter(_nominal(day).year for day, _ in dated).most_common(1)[0][0]
+        named = Counter((latest - int(label)) % 100 for label in _LABEL.findall(text))
+        lags = named if max(named[0], named[1]) >= 3 else lags
+    return None if lags[0] == lags[1] else int(lags[1] > lags[0])

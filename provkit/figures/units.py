@@ -1,0 +1,49 @@
+"""Units: their spellings, and conversion between those that measure the same thing."""
+
+from functools import cache
+from typing import Any
+
+from provkit.figures.vocabulary import any_of, load, meanings
+
+_SPELLINGS = meanings("units", "physical") | meanings("units", "other")
+_PHYSICAL = frozenset(load("units")["physical"])
+_IN_ANY_CASE = {spelling.lower(): unit for spelling, unit in _SPELLINGS.items() if len(spelling) > 3}
+UNIT = rf"(?:(?i:{any_of(_IN_ANY_CASE)})(?!\w)|{any_of(s for s in _SPELLINGS if len(s) <= 3)}(?!(?<=\w)[\w&]))"
+
+
+def unit_named(spelling: str) -> str | None:
+    """The unit that provkit reports for a spelling: "GW" for "gigawatts"."""
+    return _SPELLINGS.get(spelling) or _IN_ANY_CASE.get(" ".join(spelling.lower().split()))
+
+
+def is_physical(unit: str | None) -> bool:
+    return unit is not None and unit.partition("/")[0] in _PHYSICAL
+
+
+def convert(value: float, unit: str | None) -> tuple[float, str | None]:
+    """The value in base units, so that GW and MW, or USD/MWh and USD/kWh, meet. Other units come back unchanged."""
+    if not unit:
+        return value, unit
+    factor, offset, base = _conversion(unit)
+    return (value if base == unit and factor == 1 else float(f"{value * factor + offset:.12g}")), base
+
+
+@cache
+def _conversion(unit: str) -> tuple[float, float, str]:
+    name = unit_named(unit) or unit
+    if name in _PHYSICAL:
+        name = load("units")["pint"].get(name, name)
+        zero, one = (_registry().Quantity(amount, name).to_base_units() for amount in (0.0, 1.0))
+        return one.magnitude - zero.magnitude, zero.magnitude, f"{one.units:~C}"
+    if "/" in unit:
+        above, _, below = unit.rpartition("/")
+        (top, _, top_base), (bottom, _, bottom_base) = _conversion(above), _conversion(below)
+        return top / bottom, 0.0, f"{top_base}/{bottom_base}"
+    return 1.0, 0.0, unit
+
+
+@cache
+def _registry() -> Any:
+    import pint  # half a second, which only studies with physical units should pay
+
+    return pint.UnitRegistry()
