@@ -36,9 +36,9 @@ class Reading:
     def disagrees(self, other: "Reading") -> bool:
         """Whether both cannot be true: the more precise one does not round to the other, or lie inside it."""
         gap = max(self.low - other.high, other.low - self.high)
-        stated = self.row.vintage != other.row.vintage and "replaced" in (self.row.vintage, other.row.vintage)
-        slack = 0 if stated and self.row.source_url == other.row.source_url else max(self.slack, other.slack)
-        return gap > slack + abs(self.value) * _FLOAT_ERROR
+        # "Revised from 120,000 to 117,000" is a change, though the one rounds to the other.
+        stated = self.row.vintage != other.row.vintage and self.row.relevant_excerpt == other.row.relevant_excerpt != ""
+        return gap > (0 if stated else max(self.slack, other.slack)) + abs(self.value) * _FLOAT_ERROR
 
 
 def readings_of(claims: pd.DataFrame) -> list[Reading]:

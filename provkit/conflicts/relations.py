@@ -27,6 +27,8 @@ def relate(readings: Sequence[Reading]) -> tuple[dict[Reading, str], list[Pair]]
         for reading in pair:
             if relations[reading] != "conflict":
                 relations[reading] = "revision" if revised else "conflict"
+    revised_values = {reading.value for pair in revisions for reading in pair}
+    relations |= {r: "revision" for r in readings if r.value in revised_values and relations[r] == "agreement"}
     return relations, revisions
 
 
