@@ -1,18 +1,19 @@
 """Add to each claim how it relates to the others."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 import pandas as pd
 
 from provkit.conflicts.explanations import explanation, shown, stated_cause
 from provkit.conflicts.origins import independent
-from provkit.conflicts.readings import Reading, readings_of
+from provkit.conflicts.readings import Reading, grouped, readings_of
 from provkit.conflicts.relations import relate
 from provkit.conflicts.series import separate
-from provkit.conflicts.timing import assign_periods, known_apart
+from provkit.conflicts.timing import assign_periods, known_apart, time_order
 from provkit.records.columns import DISPUTED
 from provkit.records.errors import ClaimError
 
@@ -30,6 +31,7 @@ class _Notes(NamedTuple):
     origins: int | None = None
 
 
+_Scopes = dict[Hashable, dict[str, Reading]]  # by core and period, a reading of each measure
 _DTYPES = dict.fromkeys(_Notes._fields, "str") | {"conflict_detected": "bool", "origins": "Int64"}
 
 
@@ -43,64 +45,71 @@ def annotate_conflicts(claims: pd.DataFrame) -> pd.DataFrame:
             "Only a mapping dataframe, with its value column, can be compared. Make one with claims_frame."
         )
     notes = [_Notes()] * len(claims)
-    alone = []
-    scopes: dict[Hashable, dict[str, Reading]] = defaultdict(dict)
-    for label, labelled in grouped(readings_of(claims), lambda reading: reading.measure).items():
+    measures = dict(_measures(readings_of(claims)))
+    scopes: _Scopes = defaultdict(dict)
+    for measure_id, periods in measures.items():
+        for period, readings in periods.items():
+            for core in {core for reading in readings for core in reading.meaning.cores}:
+                scopes[core, period].setdefault(measure_id, readings[0])
+    for measure_id, periods in measures.items():
+        for reading, note in _related(measure_id, periods, scopes):
+            notes[reading.position] = note
+    added = pd.DataFrame(notes, columns=list(_Notes._fields), dtype=object).astype(_DTYPES)
+    return claims.assign(**{name: added[name].array for name in _Notes._fields})
+
+
+def _measures(readings: Iterable[Reading]) -> Iterator[tuple[str, dict[str, list[Reading]]]]:
+    """Each measure's id, and its readings by period."""
+    for label, labelled in grouped(readings, lambda reading: reading.measure).items():
         assign_periods(labelled)
-        for number, readings in enumerate(separate(labelled)):
-            measure_id = _id(*sorted(label.words), label.unit, label.owner, str(number))
-            periods = grouped(readings, lambda reading: reading.period)
-            known = sorted(filter(None, periods), key=lambda period: period[-10:])
-            for reading in periods.get("", ()):
-                other = periods[known[-1]][0] if known else readings[reading is readings[0] :][:1]
-                alone.append((reading, measure_id, "period_unknown", other))
-            for index, period in enumerate(known):
-                same = periods[period]
-                for core in {core for reading in same for core in reading.meaning.cores}:
-                    scopes[core, period].setdefault(measure_id, same[0])
-                if len(same) > 1:
-                    for reading, note in _compared(same, measure_id):
-                        notes[reading.position] = note
-                    continue
-                near = [p for p in known[max(index - 2, 0) : index + 3] if p != period]
-                apart = [periods[p][-1] for p in near if known_apart(p, period)]
-                unsure = [periods[p][0] for p in (*near, "") if p in periods]
-                alone.append((same[0], measure_id, "different_period" if apart else "period_unknown", apart or unsure))
-    for reading, measure_id, relation, partners in alone:
-        partners = [partners] if isinstance(partners, Reading) else partners
-        for core in reading.meaning.cores if reading.period else ():
-            if other := next((r for key, r in scopes[core, reading.period].items() if key != measure_id), None):
-                relation, partners = "different_scope", [other]
-        text = explanation(relation, [reading, *partners]) if partners else None
-        comparison_id = _id(measure_id, reading.period) if reading.period else None
-        notes[reading.position] = _Notes(
-            measure_id, comparison_id, relation if partners else "standalone", possible_explanation=text, origins=1
-        )
-    added = {name: pd.array([note[at] for note in notes], _DTYPES[name]) for at, name in enumerate(_Notes._fields)}
-    return claims.assign(**added)
+        for number, same in enumerate(separate(labelled)):
+            yield (
+                _id(*sorted(label.words), label.unit, label.owner, str(number)),
+                grouped(same, lambda reading: reading.period),
+            )
 
 
-def _compared(readings: Sequence[Reading], measure_id: str) -> Iterable[tuple[Reading, _Notes]]:
+def _related(measure_id: str, periods: dict[str, list[Reading]], scopes: _Scopes) -> Iterator[tuple[Reading, _Notes]]:
+    known = sorted(filter(None, periods), key=time_order)
+    undated = periods.get("", [])
+    for index, period in enumerate(known):
+        readings = periods[period]
+        if len(readings) > 1:
+            yield from _compared(readings, measure_id)
+            continue
+        near = [periods[other][-1] for other in known[max(index - 2, 0) : index + 3] if other != period]
+        cores = (scopes[core, period].items() for core in readings[0].meaning.cores)
+        partners = {
+            "different_scope": [other for core in cores for key, other in islice(core, 3) if key != measure_id][:1],
+            "different_period": [other for other in near if known_apart(other.period, period)],
+            "period_unknown": near or undated[:1],
+        }
+        yield readings[0], _uncompared(readings[0], measure_id, partners)
+    for reading in undated:
+        others = periods[known[-1]][:1] if known else [other for other in undated[:2] if other is not reading][:1]
+        yield reading, _uncompared(reading, measure_id, {"period_unknown": others})
+
+
+def _uncompared(reading: Reading, measure_id: str, partners: dict[str, list[Reading]]) -> _Notes:
+    relation = next((relation for relation, others in partners.items() if others), "standalone")
+    text = explanation(relation, [reading, *partners[relation]]) if relation in partners else None
+    comparison_id = _id(measure_id, reading.period) if reading.period else None
+    return _Notes(measure_id, comparison_id, relation, possible_explanation=text, origins=1)
+
+
+def _compared(readings: Sequence[Reading], measure_id: str) -> Iterator[tuple[Reading, _Notes]]:
     relations, revisions = relate(readings)
     kinds = set(relations.values())
-    kind = next(kind for kind in (*DISPUTED, "agreement") if kind in kinds)
-    cause = stated_cause(readings, [new for _, new in revisions], kind == "conflict") if kind in DISPUTED else None
-    in_order = sorted(readings, key=lambda reading: (reading.row.publication_date, reading.row.vintage != "replaced"))
-    text = explanation(kind, *shown(in_order), cause)
+    worst = next(kind for kind in (*DISPUTED, "agreement") if kind in kinds)
+    cause = stated_cause(readings, [new for _, new in revisions], worst == "conflict") if worst in DISPUTED else None
+    text = explanation(worst, *shown(readings), cause)
     origins = independent([(reading.origin, reading.row.relevant_excerpt) for reading in readings])
     comparison_id = _id(measure_id, readings[0].period)
+    words, locator = cause or (None, None)
     notes = {
-        kind: _Notes(measure_id, comparison_id, kind, kind in DISPUTED, *(cause or (None, None)), text, origins)
-        for kind in kinds
+        kind: _Notes(measure_id, comparison_id, kind, kind in DISPUTED, words, locator, text, origins) for kind in kinds
     }
     return ((reading, notes[relation]) for reading, relation in relations.items())
-
-
-def grouped(readings: Iterable[Reading], key: Callable[[Reading], Any]) -> dict[Any, list[Reading]]:
-    groups: dict[Any, list[Reading]] = {}
-    for reading in readings:
-        groups.setdefault(key(reading), []).append(reading)
-    return groups
 
 
 def _id(*parts: str) -> str:

@@ -84,7 +84,9 @@ def shown(readings: Sequence[Reading]) -> tuple[list[Reading], int]:
         values.setdefault((reading.low, reading.high), reading)
     ranked = sorted(values.values(), key=lambda reading: reading.value)
     chosen = set(list(dict.fromkeys([ranked[0], ranked[-1], *values.values(), *printings.values()]))[:MOST_FIGURES])
-    return [reading for reading in readings if reading in chosen], len(printings) - len(chosen)
+    in_order = [reading for reading in readings if reading in chosen]
+    in_order.sort(key=lambda reading: (reading.row.publication_date, reading.row.vintage != "replaced"))
+    return in_order, len(printings) - len(chosen)
 
 
 def explanation(relation: str, readings: Sequence[Reading], more: int = 0, cause: Cause | None = None) -> str:

@@ -51,17 +51,17 @@ def meaning(subject: str, metric: str, scope: str, unit: str) -> Meaning:
     who, what, where = frozenset(content(name_key(subject))), content(metric), frozenset(content(scope))
     (zero, base), (one, _) = convert(0.0, unit), convert(1.0, unit)
     base = base or ""
-    if _PLURAL_NOUN.fullmatch(unit) and not unit_named(unit):
+    if _PLURAL_NOUN.fullmatch(unit) and base == unit and not unit_named(unit):
         what, base = (*what, *content(unit)), ""
     words = who | where | frozenset(what)
     kind = _CURRENCY.sub("money", base, count=1)
     core = words - QUALIFIERS
-    cores = {core, core - where.difference(what, who)}
+    cores = [core, core - where.difference(what, who)]
     if "market" in what:
-        cores.add(frozenset(what) - QUALIFIERS)  # a market's subject is its region
+        cores.append(frozenset(what) - QUALIFIERS)  # a market's subject is its region
     return Meaning(
         Measure(words, base),
-        tuple((core, kind) for core in cores if core),
+        tuple((core, kind) for core in dict.fromkeys(cores) if core),
         one - zero,
         0.0 if metric.endswith("change") else zero,
         _sign(metric, frozenset(what)),

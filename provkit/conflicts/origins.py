@@ -39,7 +39,7 @@ def originators(rows: Sequence[Row]) -> list[str]:
 
 
 def independent(printed: Sequence[tuple[str, str]]) -> int:
-    """How many origins some (originator, excerpt) pairs have, counting those who copy a passage with its first printer."""
+    """The number of originators among (originator, excerpt) pairs, less those who copy an earlier passage."""
     first_printer: dict[str, str] = {}
     copiers = {
         origin

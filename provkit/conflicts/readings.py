@@ -1,10 +1,11 @@
 """The rows of a mapping dataframe that can be compared, each as the range of values that it allows."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ from provkit.conflicts.origins import originators
 from provkit.conflicts.rows import Row, rows_of
 from provkit.records.figure import CellEvidence
 
+Key = TypeVar("Key")
 _ABOUT = 0.03  # how far from "about 100" a value may lie, however many digits are printed
 _FLOAT_ERROR = 1e-12
 
@@ -50,6 +52,13 @@ def readings_of(claims: pd.DataFrame) -> list[Reading]:
         if (reading := _reading(position, row, origin))
     ]
     return sorted(readings, key=_order)
+
+
+def grouped(readings: Iterable[Reading], key: Callable[[Reading], Key]) -> dict[Key, list[Reading]]:
+    groups: dict[Key, list[Reading]] = {}
+    for reading in readings:
+        groups.setdefault(key(reading), []).append(reading)
+    return groups
 
 
 def _order(reading: Reading) -> tuple[Any, ...]:

@@ -1,12 +1,11 @@
 """How the readings of one measure and period relate: conflict, revision or agreement."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
-from provkit.conflicts.readings import Reading
+from provkit.conflicts.readings import Reading, grouped
 from provkit.conflicts.words import CUES
 
 _ALL_PAIRS = 16  # a larger comparison sets each reading against the extremes only, which finds the same disputes
@@ -42,10 +41,7 @@ def _pairs(readings: Sequence[Reading]) -> Iterable[Pair]:
         lambda reading: (reading.origin, reading.row.publication_date),
     )
     for key in keys:
-        groups = defaultdict(list)
-        for reading in readings:
-            groups[key(reading)].append(reading)
-        for group in groups.values():
+        for group in grouped(readings, key).values():
             if len(group) > 1:
                 extremes = _extremes(group)
                 yield from ((reading, extreme) for reading in group for extreme in extremes)
@@ -53,13 +49,9 @@ def _pairs(readings: Sequence[Reading]) -> Iterable[Pair]:
 
 def _extremes(readings: Sequence[Reading]) -> list[Reading]:
     """The highest and lowest at each precision. Whatever disagrees with any reading disagrees with one of them."""
-    by_precision = defaultdict(list)
-    for reading in readings:
-        by_precision[f"{reading.slack:.0e}"].append(reading)
-    found = []
-    for group in by_precision.values():
-        found += [max(group, key=lambda r: r.low), min(group, key=lambda r: r.high)]
-    return list(dict.fromkeys(found))
+    groups = grouped(readings, lambda reading: f"{reading.slack:.0e}").values()
+    ends = ((max(group, key=lambda r: r.low), min(group, key=lambda r: r.high)) for group in groups)
+    return list(dict.fromkeys(chain.from_iterable(ends)))
 
 
 def later(one: Reading, other: Reading) -> bool:

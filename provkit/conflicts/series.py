@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Self
 
 from provkit.conflicts.measures import content
-from provkit.conflicts.readings import Reading
+from provkit.conflicts.readings import Reading, grouped
 from provkit.conflicts.words import TITLE_FILLER
 from provkit.figures.terms import name_key, terms
 
@@ -24,7 +24,7 @@ class _Series:
     def __init__(self, readings: Iterable[Reading] = ()) -> None:
         self.readings: list[Reading] = []
         self.printed: dict[Hashable, Reading] = {}
-        self.by_period: dict[str, Reading] = {}
+        self.by_period: dict[Hashable, Reading] = {}
         self.joined: Self | None = None
         self.add(readings)
 
@@ -92,10 +92,7 @@ def separate(readings: Sequence[Reading]) -> list[Sequence[Reading]]:
                 alike[0].join(series)
     _join_equal_values(readings, series_of)
     _join_the_rest(list(dict.fromkeys(series.whole for series in series_of.values())), named.whole)
-    measures = defaultdict(list)
-    for reading in readings:
-        measures[series_of[reading].whole].append(reading)
-    return list(measures.values())
+    return list(grouped(readings, lambda reading: series_of[reading].whole).values())
 
 
 def _is_alone(reading: Reading, repeats: Counter[tuple[str, Hashable]]) -> bool:

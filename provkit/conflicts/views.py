@@ -4,12 +4,12 @@ from collections import Counter
 
 import pandas as pd
 
-from provkit.conflicts.annotate import annotate_conflicts, grouped
+from provkit.conflicts.annotate import annotate_conflicts
 from provkit.conflicts.explanations import amount, shown
 from provkit.conflicts.measures import content, meaning
-from provkit.conflicts.readings import Reading, readings_of
+from provkit.conflicts.readings import Reading, grouped, readings_of
 from provkit.conflicts.rows import texts
-from provkit.conflicts.timing import assign_periods
+from provkit.conflicts.timing import assign_periods, time_order
 from provkit.records.columns import DISPUTED
 
 _SERIOUSNESS = ("conflict", "revision", "agreement")
@@ -24,10 +24,8 @@ def _annotated(claims: pd.DataFrame) -> pd.DataFrame:
 
 
 def _by(claims: pd.DataFrame, column: str) -> dict[str, list[Reading]]:
-    keys, groups = texts(claims, column), dict[str, list[Reading]]()
-    for reading in readings_of(claims):
-        groups.setdefault(keys[reading.position], []).append(reading)
-    return groups
+    keys = texts(claims, column)
+    return grouped(readings_of(claims), lambda reading: keys[reading.position])
 
 
 def _figures(readings: list[Reading]) -> str:
@@ -75,7 +73,7 @@ def measure_grid(claims: pd.DataFrame) -> pd.DataFrame:
             dispute = next((kind for kind in DISPUTED if any(relations[r.position] == kind for r in same)), None)
             cells[period] = _figures(same) + (f" ({dispute})" if dispute else "")
         rows[row.subject, row.measure_override or row.metric, row.scope, measure_id] = cells
-    periods = sorted(headers, key=lambda period: ("/" not in period, not period, period[-10:], period))
+    periods = sorted(headers, key=time_order)
     labels = Counter(headers.values())
     return pd.DataFrame(
         [[rows[key].get(period, "") for period in periods] for key in sorted(rows)],
