@@ -41,10 +41,22 @@ class Builder:
             self._blocks.append(Block(*span, "heading", self._heading))
             self._put("\n\n")
 
-    def table(self, rows: Sequence[Row], sheet: str | None = None) -> None:
-        """A grid, printed with pipes. One that only lays out words becomes paragraphs, as do the notes under one."""
-        rows = [row for row in rows if row.cells] if sheet is not None else tidy(rows)
-        end = len(rows) if has_numbers(rows, in_sheet=sheet is not None) else 0
+    def table(self, rows: Sequence[Row]) -> None:
+        self._grid(tidy(rows), None)
+
+    def sheet(self, rows: Sequence[Row], name: str) -> None:
+        """A grid whose cells keep their addresses. The lone cells above it are its title and remarks."""
+        rows = [row for row in rows if row.cells]
+        left = min((row.cells[0].first for row in rows), default=0)
+        top = next((at for at, row in enumerate(rows) if row.cells[-1].first > left), 0)
+        self._heading = name
+        for at, row in enumerate(rows[:top]):
+            self.paragraph(row.cells[0].text, emphasised=at == 0)
+        self._grid(rows[top:], name)
+
+    def _grid(self, rows: Sequence[Row], sheet: str | None) -> None:
+        """Printed with pipes. A grid that only lays out words becomes paragraphs, as do the notes under one."""
+        end = len(rows) if has_numbers(rows) else 0
         while end and len(rows[end - 1].cells) == 1 and len(plain(rows[end - 1].cells[0].text)) > _NOTE_LENGTH:
             end -= 1
         if end:

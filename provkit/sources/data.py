@@ -19,7 +19,7 @@ _DELIMITERS = "\t;|,"  # in a tie the first wins, since commas are also found in
 
 def read_csv(text: str) -> Document:
     builder = Builder()
-    builder.table([row_of(cells, number) for number, cells in enumerate(split_csv(text), 1)], sheet="")
+    builder.sheet([row_of(cells, number) for number, cells in enumerate(split_csv(text), 1)], "")
     return builder.document("csv")
 
 

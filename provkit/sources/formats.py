@@ -37,12 +37,8 @@ def read(
     header = Message()
     header["content-type"] = media_type or ""
     format = format_of(content, name, header.get_content_type() if media_type else None)
-    try:
+    with limits.damage_named(format.upper()):
         document = _parse(content, format, header.get_content_charset(), url, whole_page)
-    except (SourceError, ImportError):
-        raise
-    except Exception as error:  # each library has its own ways to fail on a damaged file
-        raise SourceError(f"the {format.upper()} file is damaged ({type(error).__name__})") from error
     if format != "pdf" and not document.text.strip():
         raise SourceError("the file holds no text; words and figures inside pictures are not read")
     return describe(document)

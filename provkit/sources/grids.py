@@ -10,6 +10,7 @@ from provkit.sources.inline import plain
 _PREFIX = re.compile(r"\(?(?:[A-Z]{0,2}\$|[€£¥₹₩])\(?|\(")
 _SUFFIX = re.compile(r"\)? ?%\)?|\)")
 _DIGIT = re.compile(r"\d")
+_NUMBER = re.compile(r"[-$€£]{0,2}\d[\d,. ]{0,20}(?<=\d) ?%?")
 _LONGEST_VALUE = 60
 
 
@@ -37,10 +38,14 @@ def leading_space(text: str) -> int:
     return len(text) - len(text.lstrip())
 
 
-def has_numbers(rows: Sequence[Row], in_sheet: bool) -> bool:
-    """Whether a short cell with a digit stands beside another. In a sheet, it may stand alone."""
-    texts = (plain(cell.text) for row in rows for cell in row.cells[0 if in_sheet else 1 :])
-    return any(len(text) <= _LONGEST_VALUE and _DIGIT.search(text) for text in texts)
+def has_numbers(rows: Sequence[Row]) -> bool:
+    """Whether a short cell with a digit follows another, or a number stands first with no passage beside it."""
+    for row in rows:
+        first, *others = (plain(cell.text) for cell in row.cells)
+        short = [text for text in others if len(text) <= _LONGEST_VALUE]
+        if any(map(_DIGIT.search, short)) or (_NUMBER.fullmatch(first) and len(rows) > 1 and short == others):
+            return True
+    return False
 
 
 def tidy(rows: Sequence[Row]) -> list[Row]:

@@ -130,8 +130,6 @@ class _Reader:
                 gap = line_break if child.tag in _BLOCKS else ""
                 text += gap + self._inline(child, depth + 1, line_break) + gap
             text += child.tail or ""
-        if not text:
-            return ""
         opening, closing = self._markup(element)
         text = opening + text + closing
         return inline.raised(text) if _is_raised(element) else text

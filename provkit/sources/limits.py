@@ -1,5 +1,8 @@
 """Limits well above real use. Past one, a source is refused at once with the reason."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from provkit.records.errors import SourceError
 
 MAX_FILE_BYTES = 250_000_000
@@ -19,3 +22,14 @@ def check_size(size: int) -> None:
 def check_count(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise SourceError(f"it has more than the limit of {limit:,} {what}")
+
+
+@contextmanager
+def damage_named(format: str) -> Iterator[None]:
+    """Each library has its own ways to fail on a damaged file, and its messages mean little to a reader."""
+    try:
+        yield
+    except (SourceError, ImportError):
+        raise
+    except Exception as error:
+        raise SourceError(f"the {format} file is damaged; save or download it again") from error

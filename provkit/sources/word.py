@@ -1,0 +1,144 @@
+"""DOCX, turned into HTML and read as that. python-docx leaves out footnotes, tracked insertions and text boxes."""
+
+import re
+from collections import Counter
+from html import escape
+from io import BytesIO
+from typing import Any
+from zipfile import ZipFile
+
+from lxml import etree
+
+from provkit.records.document import Document
+from provkit.sources.html import parse_html, read_tree
+
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_STRICT = {
+    b"http://purl.oclc.org/ooxml/wordprocessingml/main": _W[1:-1].encode(),
+    b"http://purl.oclc.org/ooxml/officeDocument/relationships": _RELATION[1:-3].encode(),
+}
+_CHARACTERS = {"tab": " ", "br": "<br>", "cr": "<br>", "noBreakHyphen": "-"}
+_LEFT_OUT = {"del", "moveFrom", "Fallback", "pPr", "rPr"}
+_HEADING_STYLE = re.compile(r"heading \d|title", re.I)
+_FIELD_LINK = re.compile(r'\s*HYPERLINK +"([^"]+)"')
+
+
+def read_docx(content: bytes) -> Document:
+    return read_tree(parse_html(_Converter(ZipFile(BytesIO(content))).html()), "docx")
+
+
+def _value(element: Any, path: str, attribute: str = "val") -> str | None:
+    """A property such as "pPr/pStyle": None if absent, and "" if present with no value."""
+    found = None if element is None else element.find("/".join(_W + step for step in path.split("/")))
+    return None if found is None else str(found.get(_W + attribute, ""))
+
+
+def _is_on(element: Any, path: str) -> bool:
+    return _value(element, path) not in (None, "0", "false")
+
+
+class _Converter:
+    def __init__(self, archive: ZipFile) -> None:
+        self._archive = archive
+        self._styles = {style.get(f"{_W}styleId"): style for style in self._part("styles.xml")}
+        numbering = self._part("numbering.xml")
+        kinds = {kind.get(f"{_W}abstractNumId"): kind for kind in numbering.iter(f"{_W}abstractNum")}
+        self._lists = {n.get(f"{_W}numId"): kinds.get(_value(n, "abstractNumId")) for n in numbering.iter(f"{_W}num")}
+        self._items: Counter[str | None] = Counter()
+        self._notes: dict[str, int] = {}  # a note's name, and the number that it is printed with
+        self._targets: dict[str, str] = {}
+
+    def html(self) -> str:
+        main = min((n for n in self._archive.namelist() if re.fullmatch(r"word/document\d*\.xml", n)), key=len)
+        parts = []
+        for name in (main.removeprefix("word/"), "footnotes.xml", "endnotes.xml"):
+            self._targets = {link.get("Id"): link.get("Target") for link in self._part(f"_rels/{name}.rels")}
+            parts.append(self._convert(self._part(name)))
+        return f"<body>{''.join(parts)}"
+
+    def _part(self, name: str) -> Any:
+        xml = self._archive.read(f"word/{name}") if f"word/{name}" in self._archive.namelist() else b"<none/>"
+        for strict, usual in _STRICT.items():
+            xml = xml.replace(strict, usual)
+        return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True))
+
+    def _convert(self, element: Any) -> str:
+        tag = str(element.tag).rpartition("}")[2]
+        if tag in _LEFT_OUT or (tag == "tr" and _value(element, "trPr/del") is not None):
+            return ""
+        if tag == "t":
+            return escape(element.text or "")
+        if tag in ("footnoteReference", "endnoteReference"):
+            name = f"{tag.removesuffix('Reference')}-{escape(element.get(f'{_W}id'))}"
+            return f'<sup><a href="#{name}">{self._notes.setdefault(name, len(self._notes) + 1)}</a></sup>'
+        if tag == "instrText" or (tag == "fldChar" and element.get(f"{_W}fldCharType") == "end"):
+            link = _FIELD_LINK.match(element.text or "")
+            return f'<a href="{escape(link[1])}">' if link else "</a>" * (tag == "fldChar")
+        inner = _CHARACTERS.get(tag) or "".join(map(self._convert, element))
+        match tag:
+            case "r":
+                return self._run(element, inner)
+            case "p":
+                return self._paragraph(element, inner)
+            case "hyperlink":
+                target = self._targets.get(element.get(_RELATION)) or f"#{element.get(f'{_W}anchor')}"
+                return f'<a href="{escape(target)}">{inner}</a>'
+            case "bookmarkStart":
+                return f'<span id="{escape(element.get(f"{_W}name", ""))}"></span>'
+            case "footnote" | "endnote":
+                name = f"{tag}-{escape(element.get(f'{_W}id'))}"
+                number = self._notes.get(name)
+                return inner.replace(">", f'><span id="{name}"></span>[{number}] ', 1) if number else ""
+            case "tbl":
+                return f"<table>{inner}</table>"
+            case "tr":
+                skipped = int(_value(element, "trPr/gridBefore") or 0)
+                return f"<tr>{'<td></td>' * min(skipped, 100)}{inner}</tr>"
+            case "tc":
+                return self._cell(element, inner)
+        return inner
+
+    def _run(self, run: Any, inner: str) -> str:
+        style = self._styles.get(_value(run, "rPr/rStyle"))
+        if _is_on(run, "rPr/vanish") or _is_on(run, "rPr/strike"):
+            return ""
+        if not inner or inner.startswith(("<sup>", "<a ", "</a>")):
+            return inner
+        if "superscript" in (_value(run, "rPr/vertAlign"), _value(style, "rPr/vertAlign")):
+            return f"<sup>{inner}</sup>"
+        return f"<b>{inner}</b>" if _is_on(run, "rPr/b") else inner
+
+    def _paragraph(self, paragraph: Any, inner: str) -> str:
+        inner = inner.replace("</sup><sup>", "") if "<sup><a" not in inner else inner
+        style = self._styles.get(_value(paragraph, "pPr/pStyle"))
+        if _HEADING_STYLE.fullmatch(_value(style, "name") or "") or _value(style, "pPr/outlineLvl") not in (None, "9"):
+            return f"<h2>{inner}</h2>"
+        list_id = _value(paragraph, "pPr/numPr/numId") or _value(style, "pPr/numPr/numId")
+        if list_id in self._lists:
+            nested = _value(paragraph, "pPr/numPr/ilvl") not in (None, "0")
+            numbered = not nested and _value(self._lists[list_id], "lvl/numFmt") == "decimal"
+            self._items[list_id] += numbered
+            return f"<li>{f'{self._items[list_id]}. ' * numbered}{inner}</li>"
+        twips = _value(paragraph, "pPr/ind", "left") or ""
+        return f'<div style="margin-left:{int(twips) // 20 if twips.isdecimal() else 0}pt">{inner}</div>'
+
+    def _cell(self, cell: Any, inner: str) -> str:
+        merge = _value(cell, "tcPr/vMerge")
+        if merge in ("", "continue"):
+            return ""
+        height = 1
+        for row in cell.getparent().itersiblings(f"{_W}tr") if merge else ():
+            below = next((other for other in row.iterfind(f"{_W}tc") if _column(other) == _column(cell)), None)
+            if _value(below, "tcPr/vMerge") not in ("", "continue"):
+                break
+            height += 1
+        return f'<td colspan="{_width(cell)}" rowspan="{height}">{inner}</td>'
+
+
+def _width(cell: Any) -> int:
+    return int(_value(cell, "tcPr/gridSpan") or 1)
+
+
+def _column(cell: Any) -> int:
+    return sum(map(_width, cell.itersiblings(f"{_W}tc", preceding=True)))

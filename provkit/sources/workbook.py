@@ -1,0 +1,84 @@
+"""XLSX: each visible sheet is a grid whose cells keep their addresses."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from datetime import date
+from io import BytesIO
+from typing import Any
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.utils import range_boundaries
+
+from provkit.records.document import Document
+from provkit.sources import inline, limits
+from provkit.sources.builder import Builder
+from provkit.sources.cell_formats import shown
+from provkit.sources.grids import Entry, Row, leading_space
+
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
+_ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")  # how a workbook stores control characters
+
+
+def read_xlsx(content: bytes) -> Document:
+    builder = Builder()
+    for sheet, cells in _sheets(content):
+        texts = {place: text for place, cell in cells.items() if (text := _text(cell)).strip()}
+        widths = {}
+        # Reading a row at a time is quick, but leaves merged cells to us.
+        for merged in _MERGED.findall(ZipFile(BytesIO(content)).read(sheet._worksheet_path)):
+            left, top, right, bottom = (edge or 0 for edge in range_boundaries(merged.decode()))
+            widths[top, left] = right - left
+            label = texts.get((top, left), "")
+            for below in range(top + 1, min(bottom, top + 1000) + 1) if label and left == 1 else ():
+                if isinstance(getattr(cells.get((below, right + 1)), "value", None), int | float | str):
+                    texts[below, left] = label  # a label beside several rows names each of them
+        rows: dict[int, Row] = {}
+        for (number, column), text in sorted(texts.items()):
+            if number not in rows:
+                cell = cells.get((number, column))
+                rows[number] = Row([], leading_space(text) + (3 * cell.alignment.indent if cell else 0), number)
+            rows[number].cells.append(Entry(text, column - 1, column - 1 + widths.get((number, column), 0)))
+        builder.sheet(list(rows.values()), sheet.title)
+    return builder.document("xlsx")
+
+
+def sheet_values(content: bytes) -> list[list[list[Any]]]:
+    """Each sheet's rows of values. Numbers are not rounded, a percentage is 34 and not 0.34, and dates are ISO text."""
+    sheets = []
+    for _, cells in _sheets(content):
+        rows: list[list[Any]] = [[] for _ in range(max(cells, default=(0, 0))[0])]
+        for (number, column), cell in cells.items():
+            value = cell.value
+            if isinstance(value, date | str | CellRichText):
+                value = inline.plain(_text(cell))
+            elif isinstance(value, int | float) and "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format):
+                value = float(f"{value * 100:.15g}")
+            rows[number - 1] += [None] * (column - 1 - len(rows[number - 1])) + [value]
+        sheets.append(rows)
+    return sheets
+
+
+def _sheets(content: bytes) -> Iterator[tuple[Any, dict[tuple[int, int], Any]]]:
+    """Each visible sheet, with its filled cells by row and column from 1."""
+    with warnings.catch_warnings(action="ignore"), limits.damage_named("XLSX"):  # it warns of styles that we never use
+        book: Any = load_workbook(BytesIO(content), read_only=True, data_only=True, rich_text=True, keep_links=False)
+        for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+            sheet.reset_dimensions()  # the stated size is often wrong
+            cells, size = {}, 0
+            for row in sheet.iter_rows():
+                size += len(row) or 1
+                limits.check_count(size, limits.MAX_CELLS, "cells in a sheet")
+                cells |= {(cell.row, cell.column): cell for cell in row if cell.value is not None}
+            yield sheet, cells
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell.value, CellRichText):
+        return "".join(
+            inline.raised(str(run)) if isinstance(run, TextBlock) and run.font.vertAlign == "superscript" else str(run)
+            for run in cell.value
+        )
+    return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), shown(cell.value, cell.number_format or "General"))
