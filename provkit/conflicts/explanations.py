@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from provkit.conflicts.readings import Reading
-from provkit.conflicts.words import CUES
+from provkit.conflicts.words import cues
 from provkit.figures.sentences import sentence_spans
 from provkit.records.source import public_name
 
@@ -28,17 +27,14 @@ def stated_cause(readings: Sequence[Reading], newer: Iterable[Reading], conflict
             quoted = "" if reading.cell or row.quote in ("near_miss", "not_found") else row.relevant_excerpt
             if words := _reason_in(quoted, revised):
                 return Cause(words, _source(reading, row.locator))
-            if row.source_note and revised == bool(CUES["replaces"].search(row.source_note)):
+            if row.source_note and revised == ("replaces" in cues(row.source_note)):
                 return Cause(row.source_note, _source(reading, row.source_note_locator))
     return None
 
 
-@lru_cache(maxsize=1 << 12)
 def _reason_in(excerpt: str, revised: bool) -> str | None:
-    if not (CUES["because"].search(excerpt) or CUES["method"].search(excerpt)):
-        return None
-    for start, end in sentence_spans(excerpt):
-        said = {name for name, cue in CUES.items() if cue.search(excerpt, start, end)}
+    for start, end in sentence_spans(excerpt) if cues(excerpt) else ():
+        said = cues(excerpt[start:end])
         if revised:
             found = "because" in said and ("replaces" in said or {"amends", "figure"} <= said)
         else:

@@ -1,11 +1,13 @@
 """What a figure measures, however its words were shared out between subject, metric, scope and unit."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from provkit.conflicts.words import GENERIC, NEUTRAL, OUTLAYS, QUALIFIERS, TWO_WAY
-from provkit.figures.terms import name_key, terms
+from provkit.figures.terms import name_key, stem, terms
 from provkit.figures.units import convert, unit_named
 
 Terms = frozenset[str]
@@ -68,6 +70,15 @@ def meaning(subject: str, metric: str, scope: str, unit: str) -> Meaning:
         len(words - who - GENERIC - QUALIFIERS),
         "forecast" in words,
     )
+
+
+def near_names(subjects: Iterable[str]) -> dict[str, str]:
+    """The names that only stemming makes alike, such as Marin and Marine, each with a key that keeps it apart."""
+    alike: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+    for subject in filter(str.istitle, subjects):
+        words = name_key(subject).split()
+        alike[tuple(map(stem, words))][subject] = " ".join(word.removesuffix("s") for word in words)
+    return {name: key for names in alike.values() if len(set(names.values())) > 1 for name, key in names.items()}
 
 
 def _sign(metric: str, what: Terms) -> Literal["printed", "ignored", "negative"]:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from provkit.conflicts.measures import Meaning, Measure, meaning
+from provkit.conflicts.measures import Meaning, Measure, meaning, near_names
 from provkit.conflicts.origins import originators
 from provkit.conflicts.rows import Row, rows_of
 from provkit.records.figure import CellEvidence
@@ -51,6 +51,10 @@ def readings_of(claims: pd.DataFrame) -> list[Reading]:
         for (position, row), origin in zip(rows.items(), originators(list(rows.values())), strict=True)
         if (reading := _reading(position, row, origin))
     ]
+    namesakes = near_names({row.subject for row in rows.values()})
+    for reading in readings:
+        if reading.row.subject in namesakes and not reading.measure.owner:
+            reading.measure = reading.measure._replace(owner=namesakes[reading.row.subject])
     return sorted(readings, key=_order)
 
 

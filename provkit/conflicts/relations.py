@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import lru_cache
 from itertools import chain, combinations, islice
 
 from provkit.conflicts.readings import Reading, grouped
-from provkit.conflicts.words import CUES
+from provkit.conflicts.words import cues
 
 _ALL_PAIRS = 16  # a larger comparison sets each reading against the extremes only, which finds the same disputes
 _MOST_REVISIONS = 8
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_FROM_A_FIGURE = re.compile(r"\bfrom \D{0,4}\d")
 Pair = tuple[Reading, Reading]
 
 
@@ -67,29 +67,21 @@ def _replaces(new: Reading, old: Reading) -> bool:
         return new.row.vintage == old.row.vintage == "replaced" and new.row.source_url == old.row.source_url
     if old.row.source_url == new.row.source_url and old.row.vintage != new.row.vintage:
         return old.row.vintage == "replaced" or new.row.vintage == "revised"
-    excerpt = new.row.relevant_excerpt
-    says_so = new.row.vintage == "revised" or _says("replaces", excerpt)
-    if not (says_so or _says("amends", excerpt)) or new.cell:
+    said = frozenset[str]() if new.cell else cues(new.row.relevant_excerpt)
+    if new.row.vintage != "revised" and not said & {"replaces", "amends"}:
         return False
-    numbers = set(_NUMBER.findall(excerpt))
-    if (
-        (printed := _NUMBER.search(old.row.value_text))
-        and printed[0] in numbers
-        and printed[0] not in new.row.value_text
-    ):
+    if _names(new.row.relevant_excerpt, old) and not _names(new.row.value_text, old):
         return True
+    if new.origin == old.origin:
+        return new.row.vintage == "revised" or "replaces" in said
     # With no old figure named, a firm that revises its estimate says nothing of a rival's.
-    rivals = new.origin != old.origin and (new.row.attributed_to or old.row.attributed_to or new.meaning.forecast)
-    return says_so and not rivals and (new.origin == old.origin or _is_restated(excerpt))
+    rivals = new.row.attributed_to or old.row.attributed_to or new.meaning.forecast or "own_figure" in said
+    return "restates" in said and not rivals and not _FROM_A_FIGURE.search(new.row.relevant_excerpt)
 
 
-def _is_restated(excerpt: str) -> bool:
-    return _says("restates", excerpt) and not _says("names_old", excerpt)
-
-
-@lru_cache(maxsize=1 << 12)
-def _says(cue: str, text: str) -> bool:
-    return bool(CUES[cue].search(text))
+def _names(text: str, reading: Reading) -> bool:
+    printed = _NUMBER.search(reading.row.value_text)
+    return printed is not None and printed[0] in _NUMBER.findall(text)
 
 
 def _repeats_a_revision(pair: Pair, revisions: Sequence[Pair]) -> bool:

@@ -2,24 +2,33 @@
 
 import re
 import tomllib
+from functools import lru_cache
 from importlib.resources import files
 
 from provkit.figures.terms import terms
+from provkit.figures.vocabulary import any_of, listed, spaced
 
 _WORDS = tomllib.loads(files("provkit.conflicts").joinpath("words.toml").read_text("utf-8"))
 
 
 def _terms(name: str) -> frozenset[str]:
-    return frozenset(term for phrase in _WORDS[name].split() for term in terms(phrase))
+    return frozenset(term for phrase in listed(_WORDS[name]) for term in terms(phrase))
 
 
-def _any_of(alternatives: str) -> re.Pattern[str]:
-    return re.compile(r"\b(?:{})\b".format("|".join(alternatives.split()).replace("_", r"\s")), re.I)
+def _pattern(entries: str, flags: int = 0) -> re.Pattern[str]:
+    return spaced(rf"\b{any_of(listed(entries))}\b".replace(r"\*", r"\w*+"), flags)
 
 
-NEUTRAL = _any_of(_WORDS["neutral"])
-QUALIFIERS, GENERIC, OUTLAYS, TWO_WAY, TITLE_FILLER = map(
-    _terms, ("qualifiers", "generic", "outlays", "two_way", "title_filler")
-)
-PLATFORMS = frozenset(_WORDS["platforms"].split())
-CUES = {name: _any_of(alternatives) for name, alternatives in _WORDS["cues"].items()}
+NEUTRAL = _pattern(_WORDS["neutral"], re.I)
+QUALIFIERS, GENERIC, OUTLAYS = _terms("qualifiers"), _terms("generic"), _terms("outlays")
+TWO_WAY, TITLE_FILLER = _terms("two_way"), _terms("title_filler")
+PLATFORMS = frozenset(listed(_WORDS["platforms"]))
+_CUES = {name: _pattern(entries) for name, entries in _WORDS["cues"].items()}
+_ANY_CUE = _pattern(",".join(_WORDS["cues"].values()))
+
+
+@lru_cache(maxsize=1 << 12)
+def cues(text: str) -> frozenset[str]:
+    """The kinds of cue that the text holds."""
+    text = text.lower()
+    return frozenset(name for name, cue in _CUES.items() if cue.search(text)) if _ANY_CUE.search(text) else frozenset()
