@@ -18,6 +18,7 @@ from provkit.figures.numbers import (
     read_numeral,
     scale_power,
 )
+from provkit.figures.periods import Mention
 from provkit.figures.tagging import WORDS, is_plural, singular, tag_of
 from provkit.figures.units import UNIT, is_physical, unit_named
 from provkit.figures.vocabulary import any_of, listed, load, meanings, spaced
@@ -103,7 +104,7 @@ def has_number_word(words: Sequence[str]) -> bool:
 _TELLING_WORDS = frozenset((*NUMBER_WORDS, *_MULTIPLIERS, "percent", "half", "third", "quarter", "fifth")) - {"one"}
 
 
-def quantities(text: str, lower: str, taken: Sequence[tuple[int, int]], context: Context) -> list[Quantity]:
+def quantities(text: str, lower: str, taken: Sequence[Mention], context: Context) -> list[Quantity]:
     """The sentence's figures in order, leaving alone the ordered spans that are `taken` by periods."""
     found = list(_amounts(text, lower, taken, context))
     kept: list[Quantity] = []
@@ -114,17 +115,15 @@ def quantities(text: str, lower: str, taken: Sequence[tuple[int, int]], context:
         if following and (link := _RANGE.fullmatch(lower, amount.end, following.start)):
             _join(amount, following, link, lower)
         _read_noun(amount, text)
-        if (
-            ((not amount.bare or amount.spelled)
-            and _is_figure(amount, text))
-            or (amount.bare and _is_figure(amount, text))
+        if ((not amount.bare or amount.spelled) and _is_figure(amount, text)) or (
+            amount.bare and _is_figure(amount, text)
         ):
             _read_bound(amount, lower, kept[-1].outer_end if kept else 0)
             kept.append(amount)
     return kept
 
 
-def _amounts(text: str, lower: str, taken: Sequence[tuple[int, int]], context: Context) -> Iterator[Quantity]:
+def _amounts(text: str, lower: str, taken: Sequence[Mention], context: Context) -> Iterator[Quantity]:
     position, spans = 0, list(reversed(taken))
     while match := _NUMBER.search(lower, position):
         start, position = match.span()
@@ -160,7 +159,7 @@ def _number(match: re.Match[str], context: Context) -> Quantity | None:
         if share >= 1 or (words[0] == "a" and following[:1] != ["of"] and words[-1] != "half" and following):
             return None
         if following[:1] == ["of"] and following[1:] not in (["a"], ["an"]):
-            return Quantity(start, end, round(100 * share, 1), unit="%", spelled=True)
+            return Quantity(start, end, share, 0.01, unit="fraction", spelled=True)
         return Quantity(start, end, share, 0.01, spelled=True)
     if not match["spelled"]:
         return Quantity(start, end, _VULGAR[match[0]], 0.01)
@@ -224,7 +223,7 @@ _RANGE_END = re.compile(r"(?:\b[0-9.]+[A-Za-z]{1,3}|-to|\b(?:sub|top|under|over)
 
 def _read_right(amount: Quantity, text: str, lower: str, context: Context) -> bool:
     """Take in a scale, a unit and a rate. False when the number is the head of a word, a code or a time."""
-    if amount.unit == "%":
+    if amount.unit == "fraction":
         return True
     if _NOT_A_MEASURE.match(text, amount.end):
         return False
@@ -311,7 +310,9 @@ def _join(first: Quantity, second: Quantity, link: re.Match[str], lower: str) ->
     """Share what two neighbours print once ("$3 to 5 million"), and make them one figure where they are a range."""
     before = [word for word in lower[max(first.start - 40, 0) : first.start].split() if word not in _BOUNDS]
     lead = before[-2:] if before[-1:] in (["by"], ["from"]) else before[-1:]
-    opens = not first.power and (not first.unit or ((first.unit == second.unit or not second.unit) and second.power > 0))
+    opens = not first.power and (
+        not first.unit or ((first.unit == second.unit or not second.unit) and second.power > 0)
+    )
     comparable = abs(first.number) < 1000 and abs(first.number) < 10 * abs(second.number)
     lacked_unit = not first.unit and second.unit
     if link["and"] and lead != ["between"] and not first.bare:

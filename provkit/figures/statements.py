@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from provkit.figures.content import content_type
 from provkit.figures.context import context_of
-from provkit.figures.prose import sentence_figures
+from provkit.figures.prose import Setting, sentence_figures
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.tables import table_statements
 from provkit.records.document import Document
@@ -18,7 +18,7 @@ def read_document(document: Document) -> list[Statement]:
         for block in document.blocks
         if block.kind not in ("table", "furniture")
         for start, end in sentence_spans(text, block.start, block.end)
-        for figure in sentence_figures(text[start:end], start, context)
+        for figure in sentence_figures(text[start:end], start, context, Setting())
     ]
     return sorted(statements, key=attrgetter("start"))
 

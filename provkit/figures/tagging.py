@@ -5,6 +5,7 @@
     f expects, will       y said         Y according to  K if, not       x adverb   Q year on year
     o of    i in, at, for     t to       m from          B by            q compared with          j including
     c and   k clause break    r which    , ( ) :         F figure        T period
+    G an increase         L a decline    l a word in -ly, until it is settled as n or x
 
 "Sales at Acme rose 4% in 2024" is `niNUFiT`.
 """
@@ -25,6 +26,7 @@ _TAGS = (
     | {"reported": "h", "'s": "s", "’s": "s", "'": "s", "’": "s", "[": "(", "]": ")"}
     | {mark: mark for mark in ",():"}
 )
+_COMMON = WORDS["common"] | WORDS["vague"] | WORDS["qualifiers"] | WORDS["company_measures"]
 _PLURALS = frozenset(listed(load("numbers")["lists"]["irregular_plurals"]))
 _PHRASES = [phrase for phrase in _TAGS if " " in phrase]
 _PHRASE = any_of(
@@ -60,24 +62,22 @@ def singular(word: str) -> str:
 
 @lru_cache(maxsize=65536)
 def tag_of(word: str) -> str:
-    """A word's tag out of context. Capitalised verbs and nouns are names here, and `tag` mends a sentence's first word."""
+    """A word's tag out of context. Capitalised verbs and nouns are names here; `tag` mends a sentence's first word."""
     lower = " ".join(word.lower().split())
     known = _TAGS.get(lower)
     if word.islower() or not word[0].isalpha():
-        return known or ("x" if lower.endswith("ly") and not _is_common(lower) else "a" if _is_past(lower) else "n")
+        if known or is_common(lower):
+            return known or "n"
+        if lower.endswith(("n't", "n’t")):
+            return "K"
+        return "l" if lower.endswith("ly") else "a" if lower.endswith("ed") and "-" not in lower else "n"
     if word.isupper() and len(word) > 1 and known not in ("n", "Q"):
         return "N"
-    if known:
-        return known if known not in "abhUDfy" and lower not in ("may", "united", "limited") else "N"
-    return "N"
+    return known if known and known not in "abhUDfy" and lower not in ("united", "limited") else "N"
 
 
-def _is_past(word: str) -> bool:
-    return (word.endswith("ed") and "-" not in word and len(word) > 4) or word.endswith("n't")
-
-
-def _is_common(word: str) -> bool:
-    return word in WORDS["common"] or word in WORDS["vague"] or singular(word) in WORDS["common"]
+def is_common(word: str) -> bool:
+    return word in _COMMON or singular(word) in _COMMON
 
 
 def _opening_tag(word: str, following: str) -> str:
@@ -87,39 +87,80 @@ def _opening_tag(word: str, following: str) -> str:
         return "N"
     as_common = tag_of(lower)
     if following[:1] == "N" or following[:2] == "cN":
-        return as_common if as_common in "xUDf" or lower in ("total", "annual") else "N"
-    if as_common != "n" or _is_common(lower) or _COMMON_ENDING.search(lower):
-        return "N" if as_common == "n" and following[:1] in "hfy" and not _is_common(lower) else as_common
-    return "n" if _OWNED_LATER.match(following) else "N"
+        return as_common if as_common in "xlUDf" or lower in ("total", "annual") else "N"
+    if is_common(lower) or (as_common != "n" and following[:1] not in "hUDefy"):
+        return as_common
+    if following[:1] in "ahfy":
+        return "n" if lower.endswith(("ers", "ists", "ants", "ents", "ors", "ies")) else "N"
+    return "n" if _COMMON_ENDING.search(lower) or _OWNED_LATER.match(following) else "N"
 
 
 _OWNED_LATER = re.compile(r"[nT]*+(?:o|[imB]d?n*N)")
-# A verb form that describes the noun after it: "the installed base", "of projected sales".
-_PARTICIPLE = re.compile(
-    r"(?:^|(?<=[dsoiF])|(?<=[dsoi]T)|(?<=^[iT]T,))[abhfyR](?=[nN])|(?<=[ds])[fy]|(?<=n)[fy](?=[oie])"
-)
-_OWN = ("our", "its", "their")
+_UNSETTLED = re.compile("[lUDabhfyR]")
+_WITHIN_PHRASE = re.compile(r"[nN]|T[nN]")
+_BEFORE_FINITE_VERB = re.compile(r"(?:[ioBm][dwnNsoimBT]{0,20})?[ebUDh]")
+_JOINED_NAME = re.compile(r"(?<=N)[oc](?=N)")
+
+
+def _settled(words: list[str], tags: str, index: int) -> str:
+    """The tag of a verb or adverb once its neighbours are known: "the installed base", "an increase of"."""
+    kind, word = tags[index], words[index].lower()
+    before, after = tags[index - 1] if index else "^", tags[index + 1 : index + 2] or "$"
+    if kind == "l":
+        return "n" if before == "a" or (after == "n" and before not in "UDb") else "x"
+    if before == "T":
+        before = "^" if index < 3 else tags[index - 2].replace("i", "T")
+    introduced = before in "ds" or (before == "w" and words[index - 1].lower() in ("our", "its", "their"))
+    if kind in "UD":
+        is_noun = word in WORDS["change_nouns"] and (
+            introduced or after in "oe" or before == "F" or (before == "n" and after == "i")
+        )
+        return ("G" if kind == "U" else "L") if is_noun else "n" if introduced and after in "nN" else kind
+    if introduced and not (kind in "yfRb" and after == "F"):
+        return "n"
+    if before in "^oiF" and _WITHIN_PHRASE.match(tags, index + 1):
+        return "n"
+    if kind in "fy" and before in "nmq" and after in "oe":
+        return "n"
+    reduced_clause = kind in "ah" and before == "n" and word.endswith(("ed", "paid", "sold", "held"))
+    return "n" if reduced_clause and _BEFORE_FINITE_VERB.match(tags, index + 1) else kind
 
 
 def tag(text: str, spans: Sequence[tuple[int, int, str]]) -> Tagged:
-    """The words and tags of a sentence, in which each of the ordered spans is one item with the tag given."""
+    """The words and tags of a sentence, less its adverbs. Each of the ordered spans is one item, with the tag given."""
     words: list[str] = []
     tags: list[str] = []
     position = 0
-    for start, end, mark in (*spans, (len(text), len(text), "")):
+    for start, end, mark in spans:
         between = _TOKEN.findall(text[position:start])
         words += between
+        words.append("")
         tags += map(tag_of, between)
-        if mark:
-            words.append("")
-            tags.append(mark)
-        position = max(position, end)
-    if tags and tags[0] == "N":
-        tags[0] = _opening_tag(words[0], "".join(tags[1:12]))
+        tags.append(mark)
+        position = end
+    between = _TOKEN.findall(text[position:])
+    words += between
+    tags += map(tag_of, between)
+    if tags[0] == "N":
+        tags[0] = _opening_tag(words[0], "".join(tags[1:12]).replace("x", "") or "$")
     shape = "".join(tags)
-    for match in _PARTICIPLE.finditer(shape):
-        tags[match.start()] = "n"
-    for index in (match.start() for match in re.finditer("(?<=w)[abhfyR]", shape)):
-        if words[index - 1].lower() in _OWN:
-            tags[index] = "n"
-    return Tagged(words, "".join(tags))
+    for match in _UNSETTLED.finditer(shape):
+        tags[match.start()] = _settled(words, shape, match.start())
+    for match in _JOINED_NAME.finditer(shape):
+        if words[match.start()] in ("&", "of"):
+            tags[match.start()] = "N"
+    return without(Tagged(words, "".join(tags)), _ADVERBS)
+
+
+_ADVERBS = re.compile("x+")
+
+
+def without(sentence: Tagged, pattern: re.Pattern[str]) -> Tagged:
+    """The sentence less each run of tags that the pattern matches."""
+    words, tags = sentence
+    kept: list[str] = []
+    position = 0
+    for match in pattern.finditer(tags):
+        kept += words[position : match.start()]
+        position = match.end()
+    return Tagged(kept + words[position:], pattern.sub("", tags)) if position else sentence

@@ -8,6 +8,7 @@ from provkit.figures.vocabulary import any_of, load, meanings
 _SPELLINGS = meanings("units", "physical") | meanings("units", "other")
 _PHYSICAL = frozenset(load("units")["physical"])
 _IN_ANY_CASE = {spelling.lower(): unit for spelling, unit in _SPELLINGS.items() if len(spelling) > 3}
+_PARTS = {"fraction": (100.0, "%"), "cents": (0.01, "USD"), "pence": (0.01, "GBP")}
 UNIT = rf"(?:(?i:{any_of(_IN_ANY_CASE)})(?!\w)|{any_of(s for s in _SPELLINGS if len(s) <= 3)}(?!(?<=\w)[\w&]))"
 
 
@@ -35,6 +36,8 @@ def _conversion(unit: str) -> tuple[float, float, str]:
         name = load("units")["pint"].get(name, name)
         zero, one = (_registry().Quantity(amount, name).to_base_units() for amount in (0.0, 1.0))
         return one.magnitude - zero.magnitude, zero.magnitude, f"{one.units:~C}"
+    if unit in _PARTS:
+        return _PARTS[unit][0], 0.0, _PARTS[unit][1]
     if "/" in unit:
         above, _, below = unit.rpartition("/")
         (top, _, top_base), (bottom, _, bottom_base) = _conversion(above), _conversion(below)
