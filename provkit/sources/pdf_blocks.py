@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from typing import Literal
 
 from provkit.sources.pdf_glyphs import BROKEN, Glyphs, Piece
@@ -11,6 +12,7 @@ from provkit.sources.pdf_tables import Grid, split_tables
 
 _BULLET = r"[•●○◦▪■□‣·►➢✓\uf000-\uf8ff]|[-–*] "
 _ITEM = re.compile(rf"{_BULLET}|\(?(?:\d\d?|[a-z]|[ivx]{{2,4}})[.)] |[⁽⁰¹²³⁴⁵⁶⁷⁸⁹]")
+_SPACES = re.compile(" {2,}")
 _BULLETED = re.compile(_BULLET)
 _SENTENCE_END = re.compile(r"[.!?:;。][\"”’)⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾]{0,6}$")
 
@@ -23,7 +25,8 @@ class Part:
     text: str
     lines: list[Line]
     grid: Grid | None = None
-    runs_on: bool = False  # its last line is full, so it may continue in the next column or page
+    unfinished: bool = False  # it stops in mid-sentence
+    full: bool = False  # its last line reaches the margin
     continued: bool = False  # by the next part
     continues: bool = False  # the part before
 
@@ -67,23 +70,29 @@ def _paragraphs(lines: list[Line], right: float, glyphs: Glyphs) -> list[Part]:
     steps = sorted(step for a, b in pairwise(lines) if (step := (b.bottom - a.bottom) / b.height) > 0.7)
     leading = min(steps[len(steps) // 4], 2.3) if len(steps) > 3 else 1.25
     height = sorted(line.height for line in lines)[len(lines) // 2]
+    if all(len(text) < 45 and (text[0].isupper() or not text[0].isalpha()) for text in texts):
+        right = inf  # short lines of which none runs on are a list, however narrow their column
     parts, first = [], 0
     for at in range(1, len(lines) + 1):
         above = lines[at - 1]
         if at < len(lines) and _wraps(above, lines[at], texts[at - 1], texts[at], leading, right, glyphs):
             continue
         text = "\n".join(texts[first:at])
+        text = _SPACES.sub(" ", text) if "  " in text else text
         part = Part("item" if _ITEM.match(text) else "paragraph", text, lines[first:at])
         if not _SENTENCE_END.search(text[-8:]):
-            full = right - above.right < 0.15 * (right - above.left) and len(texts[at - 1]) > 25
+            part.full = right - above.right < 0.15 * (right - above.left) and len(texts[at - 1]) > 25
             if (
                 len(text) < 140
                 and at - first < 4
                 and not _BULLETED.match(text)
-                and (above.height > 1.15 * height or text.isupper() or _emphasised(above, glyphs))
+                and (
+                    above.height > 1.15 * height
+                    or (above.height > 0.8 * height and (text.isupper() or _emphasised(above, glyphs)))
+                )
             ):
                 part.kind = "heading"
-            part.runs_on = full and part.kind != "heading"
+            part.unfinished = part.kind != "heading" and len(text) > 25
         parts.append(part)
         first = at
     return parts
@@ -107,9 +116,9 @@ def _wraps(above: Line, line: Line, before: str, text: str, leading: float, righ
     if before[-1] == BROKEN:
         return True
     ended = before[-1] in ".:;" or before.endswith((" and", " or"))
-    if _ITEM.match(text) and (ended or len(line.pieces) > 1 or text[0] not in "(-–0123456789"):
+    if _ITEM.match(text) and (ended or len(line.pieces) > 1 or (text[0] not in "-–" and _BULLETED.match(text))):
         return False
-    if text[0].islower():
+    if text[0].islower() and not _ITEM.match(text):
         return True
     # Had the line's first word fitted on the line above, it would be there.
     word = (line.right - line.left) * (len(text.partition(" ")[0]) + 1) / len(text) if " " in text else height

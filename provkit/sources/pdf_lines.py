@@ -9,6 +9,7 @@ from provkit.sources.pdf_glyphs import RAISED, Piece, is_raised
 _LEFT = attrgetter("left")
 _MARK = re.compile(r"[\d(),\s*†‡a-z®™⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾−–-]{1,9}")
 _WORD = re.compile(r"[^\W\d]{3}")
+_LOWER_CASE_WORD = re.compile(r" [a-z]")
 _MOST_COLUMNS = 6
 
 
@@ -22,9 +23,7 @@ class Line:
         if len(pieces) > 1:
             main = max(pieces, key=lambda piece: piece.right - piece.left)
             pieces = _with_marks_attached(sorted(pieces, key=_LEFT), main)
-            if len(pieces) > 2 and _is_justified(pieces, main.bottom - main.top):
-                text, first, last = " ".join([piece.text for piece in pieces]), pieces[0], pieces[-1]
-                pieces = [Piece(text, first.left, main.top, last.right, main.bottom, first.start, last.end)]
+            pieces = _with_words_joined(pieces, main.bottom - main.top)
         self.pieces, self.top, self.bottom = pieces, main.top, main.bottom
         self.left, self.right, self.height = pieces[0].left, pieces[-1].right, max(main.bottom - main.top, 1.0)
 
@@ -33,12 +32,24 @@ class Line:
         return " ".join([piece.text for piece in self.pieces])
 
 
-def _is_justified(pieces: list[Piece], height: float) -> bool:
-    """Whether these are the words of a sentence, spread out to fill the line."""
-    if pieces[-1].left - pieces[-2].right > 2.5 * height or 3 * sum(p.text[0].islower() for p in pieces) < len(pieces):
-        return False
-    gaps = sorted(after.left - before.right for before, after in pairwise(pieces))
-    return gaps[-2] - gaps[0] < 0.25 * height and gaps[-1] < 2.5 * height and gaps[-1] < 2.5 * gaps[0]
+def _with_words_joined(pieces: list[Piece], height: float) -> list[Piece]:
+    """Join the words of a sentence that were spread out to fill their line."""
+    words = pieces[1:] if len(pieces[0].text) < 3 and not pieces[0].text.isalpha() else pieces  # after a bullet
+    if len(words) < 2 or words[-1].left - words[-2].right > 2.5 * height:
+        return pieces
+    gaps = sorted(after.left - before.right for before, after in pairwise(words))
+    even = gaps[0] > 0 and gaps[-1] < 2.5 * min(height, gaps[0]) and gaps[-2:][0] - gaps[0] < 0.25 * height
+    text = " ".join([piece.text for piece in words])
+    if gaps[-1] < 0.7 * height:
+        sentence = (
+            len(text) > 50 and 3 * len(_LOWER_CASE_WORD.findall(text)) > text.count(" ") and len(words[-1].text) > 1
+        )
+    else:
+        sentence = even and len(words) > 2 and 4 * sum(piece.text[0].islower() for piece in words) >= len(words)
+    if not sentence:
+        return pieces
+    first, last = words[0], words[-1]
+    return [*pieces[: -len(words)], Piece(text, first.left, first.top, last.right, first.bottom, first.start, last.end)]
 
 
 def _with_marks_attached(pieces: list[Piece], main: Piece) -> list[Piece]:
@@ -97,55 +108,72 @@ def columns_of(pieces: list[Piece], depth: int = 0) -> list[list[Line]]:
 def _gutter(rows: list[list[Piece]]) -> tuple[int, int, float] | None:
     """A run of rows and the place of a white strip through it that parts two columns."""
     worded = [piece for row in rows for piece in row if len(piece.text) > 20]
-    if len(worded) < 4:
-        return None
-    first_end = min(piece.right for piece in worded)
+    first_end = min((piece.right for piece in worded), default=0.0)
     starts = sorted(piece.left for piece in worded if piece.left > first_end)
-    tried = -1e9
-    for edge, third in zip(starts, starts[2:], strict=False):
-        if third - edge > 2 or edge - tried < 4:
-            continue
-        tried, gutter = edge, edge - 3
+    edges = {int(edge // 4): edge for edge, next_ in reversed(list(pairwise(starts))) if next_ - edge < 2}
+    for edge in sorted(edges.values())[: _MOST_COLUMNS * 2]:
+        gutter = edge - 3
         crossing = [at for at, row in enumerate(rows) if any(piece.left < gutter < piece.right for piece in row)]
-        for above, last in zip([-1, *crossing], [*crossing, len(rows)], strict=True):
+        for above, below in pairwise([-1, *crossing, len(rows)]):
             first = above + 1
-            if last - first < 3:
-                continue
-            # A short last line of the text above, or a title below, stands clear of the columns.
-            while first < last - 1 and _stands_clear(rows[first], rows[first + 1], gutter):
-                first += 1
-            while first < last - 1 and _stands_clear(rows[last - 1], rows[last - 2], gutter):
-                last -= 1
-            left = [side for row in rows[first:last] if (side := [piece for piece in row if piece.left < gutter])]
-            right = [side for row in rows[first:last] if (side := [piece for piece in row if piece.left >= gutter])]
-            if _are_columns(left, right):
-                return first, last, gutter
+            if 0 < first < below and _gap(rows[above], rows[first]) < 0.4 and max(p.left for p in rows[first]) < gutter:
+                first += 1  # the short last line of the text above
+            if below - first > 2 and (found := _column_rows(rows[first:below], gutter)):
+                return first + found[0], first + found[1], gutter
     return None
 
 
-def _stands_clear(row: list[Piece], inner: list[Piece], gutter: float) -> bool:
-    one_side = len({piece.left < gutter for piece in row}) == 1
-    return one_side and abs(row[0].top - inner[0].top) > 2.6 * (row[0].bottom - row[0].top)
+def _gap(above: list[Piece], below: list[Piece]) -> float:
+    """The white between two rows, in lines."""
+    upper, lower = (max(row, key=lambda piece: len(piece.text)) for row in (above, below))
+    return (lower.top - upper.bottom) / max(upper.bottom - upper.top, 1)
 
 
-def _are_columns(left: list[list[Piece]], right: list[list[Piece]]) -> bool:
-    """Prose beside prose or a whole table, and not a table's labels beside its figures or descriptions."""
+def _column_rows(rows: list[list[Piece]], gutter: float) -> tuple[int, int] | None:
+    """Those rows where prose stands beside prose or a whole table, and not labels beside figures or descriptions."""
+    left = {at: side for at, row in enumerate(rows) if (side := [piece for piece in row if piece.left < gutter])}
+    right = {at: side for at, row in enumerate(rows) if (side := [piece for piece in row if piece.left >= gutter])}
     if len(left) < 3 or len(right) < 3:
-        return False
-    if _flows(left):
-        return sum(bool(_WORD.search(min(row, key=_LEFT).text)) for row in right) > 0.6 * len(right)
-    return _flows(right) and len(left) > 0.5 * len(right) and _width(left) > 0.7 * _width(right)
+        return None
+    flowing_left, flowing_right = _flowing(left), _flowing(right)
+    if not (flowing := flowing_left + flowing_right):
+        return None
+
+    def belongs(at: int, gap: float) -> bool:
+        sides = [sum(len(piece.text) > 2 for piece in side.get(at, ())) for side in (left, right)]
+        return max(sides) == 1 and gap < (2.6 if min(sides) else 1.2)
+
+    first, last = min(flowing), max(flowing) + 1
+    while first > 0 and belongs(first - 1, _gap(rows[first - 1], rows[first])):
+        first -= 1
+    while last < len(rows) and belongs(last, _gap(rows[last - 1], rows[last])):
+        last += 1
+    lefts, rights = ([side[at] for at in range(first, last) if at in side] for side in (left, right))
+    if len(lefts) < 2 or len(rights) < 2 or _drawn_by_cell(rows[first:last], gutter):
+        return None
+    if flowing_left:
+        beside = sum(bool(_WORD.search(min(row, key=_LEFT).text)) for row in rights) > 0.6 * len(rights)
+    else:
+        beside = len(lefts) > 0.5 * len(rights) and _width(lefts) > 0.5 * _width(rights)
+    return (first, last) if beside else None
+
+
+def _drawn_by_cell(rows: list[list[Piece]], gutter: float) -> bool:
+    """Whether the sides were drawn in turn, a few lines at a time, as in a table of words."""
+    drawn = sorted((piece.start, piece.left < gutter) for row in rows for piece in row if len(piece.text) > 8)
+    turns = sum(a[1] != b[1] for a, b in pairwise(drawn))
+    return turns > 2 and 1.8 < len(drawn) / turns < 8
 
 
 def _width(rows: list[list[Piece]]) -> float:
     return max(piece.right for row in rows for piece in row) - min(piece.left for row in rows for piece in row)
 
 
-def _flows(rows: list[list[Piece]]) -> bool:
-    """Whether many of the lines fill the column and run on into the next."""
-    width, running = _width(rows), 0
-    for row, following in pairwise(rows):
+def _flowing(side: dict[int, list[Piece]]) -> list[int]:
+    """The rows that fill their column and run on into the next, with those next rows, if there are enough for prose."""
+    width, flowing = _width(list(side.values())), []
+    for (at, row), (next_at, following) in pairwise(side.items()):
         opening = min(following, key=_LEFT).text[0]
-        filled = sum(piece.right - piece.left for piece in row) > 0.7 * width
-        running += filled and opening.isalpha() and not opening.isupper()
-    return running >= max(2, min(0.3 * len(rows), 8))
+        if opening.isalpha() and not opening.isupper() and sum(piece.right - piece.left for piece in row) > 0.7 * width:
+            flowing += (at, next_at)
+    return flowing if flowing and len(flowing) >= max(4, min(0.6 * (flowing[-1] - flowing[0]), 16)) else []

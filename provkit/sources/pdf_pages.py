@@ -14,6 +14,8 @@ _PAGE_NUMBER = re.compile(
 _NUMBER_AT_EDGE = re.compile(r"^(\d{1,4})(?= )|(?<= )(\d{1,4})(?: (?:of|/) \d{1,4})?$")
 _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d]{0,40}")
+_STOPS_SHORT = re.compile(r"(?:\b(?:a|an|and|by|for|from|in|of|or|the|to|was|were|with)|,)$")
+_UNIT_LINE = re.compile(r"illions?\b|thousands|[$€£¥]|000\b", re.I)
 _NEARBY = 2  # pages; running heads may alternate between left and right
 
 
@@ -47,14 +49,14 @@ def mark_furniture(pages: list[list[Part]]) -> list[str | None]:
 def _repeats_exactly(part: Part, edges: list[list[tuple[Part, bool]]], nearby: range, at: int) -> bool:
     """Lines that differ in their figures are content, and so is a unit line that heads every page of tables."""
     same = any(other.text == part.text for page in nearby if page != at for other, _ in edges[page])
-    return same and not part.text.startswith("(")
+    return same and not _UNIT_LINE.search(part.text)
 
 
 def _edge_parts(parts: list[Part]) -> list[tuple[Part, bool]]:
     """The short parts at the very top (True) and foot of a page."""
     ordered = sorted(parts, key=lambda part: part.lines[0].top)
     edge = []
-    for top, run in ((False, ordered[:-4:-1]), (True, ordered[:2])):
+    for top, run in ((False, ordered[:-4:-1]), (True, ordered[:3])):
         for part in run:
             if part.grid or len(part.lines) > 2 or len(part.text) > 160:
                 break
@@ -76,11 +78,16 @@ def join_run_ons(pages: list[list[Part]]) -> None:
     """
     body = [(at, part) for at, parts in enumerate(pages) for part in parts if part.kind != "furniture"]
     for (page, before), (next_page, part) in pairwise(body):
-        if not before.runs_on or part.kind != "paragraph" or next_page > page + 1:
+        if not before.unfinished or part.kind != "paragraph" or next_page > page + 1:
             continue
         moved = next_page > page or part.lines[0].top < before.lines[-1].top
         alike = abs(part.lines[0].height - before.lines[-1].height) < 1
-        if moved and alike and (part.text[0].islower() or len(part.text) > 60 or part.text.endswith(".")):
+        long = len(part.text) > 60 or part.text.endswith(".")
+        if (
+            moved
+            and alike
+            and (part.text[0].islower() or (long and (before.full or _STOPS_SHORT.search(before.text[-12:]))))
+        ):
             before.continued = part.continues = True
     flat = [part for parts in pages for part in parts]
     dropped, between = set(), False

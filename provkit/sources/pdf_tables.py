@@ -1,7 +1,9 @@
 """Which lines of a column are tables, and the grid of each, from where the text stands."""
 
 import re
-from itertools import pairwise
+from collections import Counter
+from functools import reduce
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from provkit.sources.pdf_glyphs import Piece
@@ -9,15 +11,17 @@ from provkit.sources.pdf_lines import Line
 
 _CURRENCY = r"[A-Z]{0,3}[$€£¥₹₩]"
 _DASH = r"[-–—−]"
-_MARKS = r"[*†‡⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾]"
-_NUMBER = rf"[-–−+±<>≤≥~(\s]{{0,3}}(?:{_CURRENCY})?[-−(\s]{{0,3}}[.,]?\d[\d.,'’ ]{{0,24}}"
-_AFTER = r"[)%\s]{0,4}(?:[^\W\d]{1,4}\.?|[€°]\w?)?\)?"
-_VALUE = re.compile(
-    rf"(?:{_NUMBER}{_AFTER}(?:(?:{_DASH}|to ){_NUMBER}{_AFTER})?|(?:{_CURRENCY})? ?{_DASH}{{1,3}} ?%?|[nN][/.]?[aAmM]\.?)"
-    rf"[ ,]?{_MARKS}{{0,9}}"
-)
+_MARKS = r"[*†‡⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁻]"
+_BEFORE = rf"[-–−+±<>≤≥~(\s]{{0,3}}(?:{_CURRENCY}|(?:EUR|USD|GBP|CHF|JPY|CNY|[A-Z]{{2}}[KDR]) )?[-−(\s]{{0,3}}"
+_NUMBER = rf"{_BEFORE}[.,]?\d[\d.,'’ ]{{0,24}}+[)%\s]{{0,4}}+(?:[a-z]{{1,3}}illion|[^\W\d]{{1,4}}(?:/\w{{1,4}})?\.?|[€°]\w?)?\)?"
+_NIL = rf"(?:{_CURRENCY})? ?{_DASH}{{1,3}} ?%?|[nN][/.]?[aAmM]\.?"
+_SPREAD = rf"(?: ?(?:{_DASH}|to |±) ?{_NUMBER})?(?: ?[(\[][-−–\d.,%to ]{{1,24}}[)\]])?"
+_VALUE = re.compile(rf"(?:{_NUMBER}{_SPREAD}|{_NIL})(?:[ ,]?{_MARKS}){{0,9}}(?: ?\([a-z]\))?")
 _YEAR = rf"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?(?: ?[A-Za-z]| ?{_MARKS}+| ?\(\w\))?"
-_HEADER_NUMBER = re.compile(rf"{_YEAR}|\d\d?[./]\d\d?[./]\d{{2,4}}|\d ?[QH]|\d\d? [A-Z][a-z]{{2,3}}")
+_HEADER_NUMBER = re.compile(
+    rf"{_YEAR}(?:(?: to | ?{_DASH} ?){_YEAR})?|\d\d?[./]\d\d?[./]\d{{2,4}}|\d ?[QH]|\d\d?(?:,| [A-Z][a-z]{{2,3}}| year)"
+    rf"|\(?(?:{_CURRENCY})? ?000s?\)?|\d{{4}} (?:[QH]\d|YTD)"
+)
 _PERIOD = re.compile(r"(?:19|20)\d\d|\b(?:[QH][1-4]|FY|ended|ending|as of|as at|months|quarter|years?)\b", re.I)
 _OPENER = re.compile(rf"{_CURRENCY} ?\(?|\(")
 _CLOSER = re.compile(rf"(?:\) ?%?|% ?\)?|\)? ?(?:pts?|bps|pp)\.?){_MARKS}*|{_MARKS}+")
@@ -25,6 +29,8 @@ _SIGN_INSIDE = re.compile(rf"(?<=[\d)%—–]) (?={_CURRENCY}(?: |$))")
 _LOOSE = re.compile(r"(?<=[$€£¥₹₩(]) +| +(?=[)%])")
 _MOST_LINES_BETWEEN_ROWS = 7
 _MOST_COLUMNS = 60
+
+Span = tuple[int, int]  # the first and last column
 
 
 class Placed(NamedTuple):
@@ -43,17 +49,21 @@ class Grid(NamedTuple):
 class _Row:
     """A line as cells. It is `body` if it has a figure set apart from what comes before."""
 
-    __slots__ = ("body", "cells", "line", "spans")
+    __slots__ = ("body", "cells", "line", "lines", "spans")
 
     def __init__(self, line: Line) -> None:
         self.line, self.cells, self.body = line, line.pieces, False
-        self.spans: list[tuple[int, int]] = []
+        self.lines = [line]
+        self.spans: list[Span] = []
         if len(line.pieces) > 1:
             self.cells = cells = _cells(line)
-            apart = len(cells) > 2 or cells[-1].left - cells[0].right > 0.9 * line.height
-            values = [cell for cell in cells[1:] if _VALUE.fullmatch(cell.text)] if apart else []
-            if values and any(after.left - before.right > 0.7 * line.height for before, after in pairwise(cells)):
-                self.body = not all(_HEADER_NUMBER.fullmatch(cell.text) for cell in values)
+            gaps = [after.left - before.right for before, after in pairwise(line.pieces)]
+            if len(line.pieces[0].text) < 3 < len(line.pieces[1].text) and not _VALUE.fullmatch(line.pieces[1].text):
+                del gaps[0]  # after a bullet
+            if max(gaps, default=0) > (0.7 if len(cells) > 2 else 0.9) * line.height:
+                self.body = any(
+                    _VALUE.fullmatch(cell.text) and not _HEADER_NUMBER.fullmatch(cell.text) for cell in cells[1:]
+                )
 
 
 def _cells(line: Line) -> list[Piece]:
@@ -101,18 +111,52 @@ def split_tables(lines: list[Line]) -> list[Grid | list[Line]]:
     """The lines in order, as tables and the runs of text between them."""
     if all(len(line.pieces) == 1 for line in lines):
         return [lines]
-    rows = [_Row(line) for line in lines]
+    rows = _with_labels_gathered([_Row(line) for line in lines])
+    bodies = _bodies(rows)
     parts: list[Grid | list[Line]] = []
     done = 0
-    for body in _bodies(rows):
-        edge = _values_edge([rows[at] for at in body])
-        first, last = _header_start(rows, done, body[0], edge), body[-1] + 1
-        if last < len(rows) and _hangs_from(rows[last - 1], rows[last], edge):
+    for body, following in zip(bodies, [*bodies[1:], [len(rows) + 4]], strict=False):
+        first, last = _header_start(rows, done, body, _values_edge([rows[at] for at in body])), body[-1] + 1
+        while last < following[0] - 4 and _lines_up(rows[last], rows[last - 1]):
             last += 1
         if last - first > 1 or len(rows[first].cells) > 2:
-            parts += [lines[done:first], Grid(_grid(rows[first:last], edge), lines[first:last])]
+            parts += [_lines(rows[done:first]), Grid(_grid(rows[first:last]), _lines(rows[first:last]))]
             done = last
-    return [part for part in (*parts, lines[done:]) if part]
+    return [part for part in (*parts, _lines(rows[done:])) if part]
+
+
+def _lines(rows: list[_Row]) -> list[Line]:
+    return [line for row in rows for line in row.lines]
+
+
+def _with_labels_gathered(rows: list[_Row]) -> list[_Row]:
+    """Give figures their whole label where they stand at its top or middle. Its lines were drawn just before them."""
+    gathered: list[_Row] = []
+    at = 0
+    while at < len(rows):
+        row, at = rows[at], at + 1
+        below = list(takewhile(lambda label: len(label.cells) == 1, rows[at : at + 5])) if row.body else []
+        labelled = bool(below) and row.cells[0].start < below[0].cells[0].start
+        figures = row.cells[labelled:]
+        below = [
+            label for label in below if label.cells[0].start < figures[0].start and label.line.right < figures[0].left
+        ]
+        if below and figures[0].start - below[-1].cells[0].end < 4 and below[0] is rows[at]:
+            at += len(below)
+            label, above = row.cells[:labelled], []
+            while (
+                gathered
+                and len(gathered[-1].cells) == 1
+                and len(above) < len(below)
+                and (not label or label[0].text[0].islower())
+            ):
+                above.insert(0, gathered.pop())
+                label.insert(0, above[0].cells[0])
+            label += [line.cells[0] for line in below]
+            row.cells = [reduce(lambda first, second: _joined(first, second, " "), label), *figures]
+            row.lines = _lines([*above, row, *below])
+        gathered.append(row)
+    return gathered
 
 
 def _values_edge(body: list[_Row]) -> float:
@@ -136,96 +180,100 @@ def _bodies(rows: list[_Row]) -> list[list[int]]:
     for at, row in enumerate(rows):
         if not row.body:
             continue
-        if groups and _continues(rows[groups[-1][-1] : at + 1]):
+        if groups and _continues(rows[groups[-1][-1] : at + 1], [rows[body] for body in groups[-1][-12:]]):
             groups[-1].append(at)
         else:
             groups.append([at])
     return groups
 
 
-def _continues(rows: list[_Row]) -> bool:
+def _continues(rows: list[_Row], earlier: list[_Row]) -> bool:
     """Whether the first and last of these rows, which hold figures, are in one table."""
-    if any(below.line.top - above.line.bottom > 3.2 * above.line.height for above, below in pairwise(rows)):
-        return False
-    if len(rows) == 2:
-        return True
-    edge = _values_edge([rows[0], rows[-1]])
+    gap = max((below.lines[0].top - above.lines[-1].bottom) / above.line.height for above, below in pairwise(rows))
     between = rows[1:-1]
-    if len(between) > _MOST_LINES_BETWEEN_ROWS:
-        return False
-    for row, following in pairwise(rows[1:]):
-        if _is_prose(row, edge) and (
-            row.cells[-1].text.endswith(".") or _is_prose(following, edge) or len(between) > 2
-        ):
-            return False
-    if not any(row.cells[-1].left > edge - 2 * row.line.height for row in between):
+    if not between and gap < 3.2:
         return True
-    above, below = rows[0].cells[1:], rows[-1].cells[1:]
-    return len(above) == len(below) and all(abs(a.right - b.right) < 6 for a, b in zip(above, below, strict=True))
+    if len(between) > _MOST_LINES_BETWEEN_ROWS or gap > 6:
+        return False
+    edge = _values_edge([rows[0], rows[-1]])
+    for row, following in pairwise(rows[1:]):
+        if _is_prose(row, edge) and (row.line.text.endswith(".") or _is_prose(following, edge) or len(between) > 2):
+            return False
+    headed = any(row.cells[-1].left > edge - 2 * row.line.height for row in between)
+    if gap < 3.2 and not headed:
+        cells = (cell for row in earlier for cell in row.cells[1:])
+        return (
+            gap < 0.8
+            or len(earlier) < 2
+            or any(a.left < b.right and b.left < a.right for a in cells for b in rows[-1].cells[1:])
+        )
+    fewer, more = sorted((rows[0].cells[1:], rows[-1].cells[1:]), key=len)
+    return _aligned(fewer, more) and (not headed or (gap < 3.2 and len(fewer) == len(more)))
 
 
-def _header_start(rows: list[_Row], limit: int, body: int, edge: float) -> int:
+def _header_start(rows: list[_Row], limit: int, body: list[int], edge: float) -> int:
     """The first row of the headers above a table's first figures."""
-    start, margin = body, rows[body].line.left
-    for at in range(body - 1, max(limit, body - 16) - 1, -1):
+    start = first = body[0]
+    margin, right = min(rows[at].line.left for at in body), max(rows[at].line.right for at in body)
+    for at in range(first - 1, max(limit, first - 16) - 1, -1):
         row, height = rows[at], rows[at].line.height
-        if _is_prose(row, edge) or rows[at + 1].line.top - row.line.bottom > 2.6 * height:
+        cell, alone = row.cells[-1], len(row.cells) == 1
+        title = (
+            alone and len(cell.text) > 12 and abs(cell.left + cell.right - margin - right) < 2 * height < edge - margin
+        )
+        if title or _is_prose(row, edge) or rows[at + 1].line.top - row.line.bottom > 2.6 * height:
             break
-        cell = row.cells[-1]
         over_figures = cell.right > edge and cell.left > min(edge - 6 * height, (margin + edge) / 2)
-        if over_figures or (len(row.cells) > 1 and cell.left > margin + 6 * height):
+        if over_figures or (not alone and cell.left > margin + 6 * height):
             start = at
-        elif start - at > (1 if start < body else 4) or (start < body and cell.text.endswith((".", ":"))):
+        elif start - at > (1 if start < first else 4) or (start < first and cell.text.endswith((".", ":"))):
             break
-    if start == body and body > limit and _hangs_from(rows[body], rows[body - 1], edge):
-        return body - 1
     return start
 
 
-def _hangs_from(row: _Row, label: _Row, edge: float) -> bool:
-    """Whether a line is part of a label that is wrapped around a row of figures centred beside it."""
-    return label.line.right < edge and abs(label.line.top - row.line.top) < 0.85 * row.line.height
+def _lines_up(row: _Row, above: _Row) -> bool:
+    """Whether a line with no figure set apart (words, or a total with no label) is one more row of the table."""
+    if row.line.top - above.lines[-1].bottom > 1.2 * row.line.height:
+        return False
+    if len(row.cells) == 1:
+        return bool(_VALUE.fullmatch(row.cells[0].text)) and _aligned(row.cells, above.cells[1:])
+    return len(row.cells[0].text) > 4 and _aligned(row.cells[1:], above.cells[1:])
 
 
-def _grid(rows: list[_Row], edge: float) -> list[tuple[list[Placed], float]]:
-    rows = _with_labels_gathered(rows, edge)
+def _aligned(cells: list[Piece], others: list[Piece]) -> bool:
+    """Whether each cell shares its left edge, right edge or middle with one of the others."""
+    return all(
+        any(
+            min(abs(a.left - b.left), abs(a.right - b.right), abs(a.left + a.right - b.left - b.right)) < 6
+            for b in others
+        )
+        for a in cells
+    )
+
+
+def _grid(rows: list[_Row]) -> list[tuple[list[Placed], float]]:
     columns = _columns(rows)
-    below: _Row | None = None
+    for row in rows:
+        full = row.body and len(row.cells) == len(columns)
+        row.spans = [(at, at) if full else _covered(cell, columns) for at, cell in enumerate(row.cells)]
+    headers = [row for row in rows if not row.body and row.spans[-1][0] and len(columns) <= _MOST_COLUMNS]
+    for row in headers:  # a header for every column shows how wide each is
+        if sum(first > 0 for first, _ in row.spans) == len(columns) - 1:
+            _widen(columns, [(cell, at) for at, cell in enumerate(row.cells[1 - len(columns) :], 1)])
+    below: list[_Row] = []
     for row in reversed(rows):
-        row.spans = [_covered(cell, columns) for cell in row.cells]
-        if row.body or len(columns) > _MOST_COLUMNS:
-            row.spans = [
-                span if span[0] == span[1] else _one_column(cell, span, columns)
-                for cell, span in zip(row.cells, row.spans, strict=True)
-            ]
-            below = None
-        elif row.spans[-1][0] == 0:
+        if row.body:
+            below = []
+            for at, (first, last) in enumerate(row.spans):
+                if last > first:
+                    row.spans[at] = (last, last) if _VALUE.fullmatch(row.cells[at].text) else (first, first)
+        elif row in headers:
+            _spread_headers(row, below[-4:], columns)
+            below.append(row)
+        elif len(columns) <= _MOST_COLUMNS:
             row.spans = [(0, 0)] * len(row.cells)
-        else:
-            _spread_headers(row, below, columns)
-            below = _stacked(row, below)
     margin = min(row.cells[0].left for row in rows)
     return [(_placed(row), round(row.cells[0].left - margin, 1)) for row in rows]
-
-
-def _with_labels_gathered(rows: list[_Row], edge: float) -> list[_Row]:
-    """Figures centred beside a label of two lines have a line to themselves: give them the label."""
-    gathered: list[_Row] = []
-    at = 0
-    while at < len(rows):
-        row = rows[at]
-        if row.body and gathered and at + 1 < len(rows):
-            above, below = gathered[-1], rows[at + 1]
-            if (
-                len(above.cells) == len(below.cells) == 1
-                and _hangs_from(row, above, edge)
-                and _hangs_from(row, below, edge)
-            ):
-                row.cells = [_joined(gathered.pop().cells[0], below.cells[0], " "), *row.cells]
-                at += 1
-        gathered.append(row)
-        at += 1
-    return gathered
 
 
 def _columns(rows: list[_Row]) -> list[list[float]]:
@@ -267,64 +315,73 @@ def _covered(cell: Piece, columns: list[list[float]]) -> tuple[int, int]:
     return nearest, nearest
 
 
-def _one_column(cell: Piece, span: tuple[int, int], columns: list[list[float]]) -> tuple[int, int]:
-    column = span[1] if _VALUE.fullmatch(cell.text) else span[0]
-    return column, column
+def _widen(columns: list[list[float]], headers: list[tuple[Piece, int]]) -> None:
+    for cell, at in headers:
+        if columns[at - 1][1] < cell.left and (at + 1 == len(columns) or cell.right < columns[at + 1][0]):
+            columns[at][:] = min(columns[at][0], cell.left), max(columns[at][1], cell.right)
 
 
-def _stacked(row: _Row, below: _Row | None) -> _Row:
-    """The finest header row so far."""
-    return row if below is None or len(row.cells) > len(below.cells) else below
-
-
-def _spread_headers(row: _Row, below: _Row | None, columns: list[list[float]]) -> None:
-    """Widen each header of a row to the columns that it is centred over."""
-    skip = sum(first == 0 for first, _ in row.spans)
-    row.spans[:skip] = [(0, 0)] * skip
-    cells, spans = row.cells[skip:], row.spans[skip:]
+def _spread_headers(row: _Row, below: list[_Row], columns: list[list[float]]) -> None:
+    """Give each header of a row the columns that it stands for. `below` holds the lower headers, the nearest last."""
+    labels = sum(first == 0 for first, _ in row.spans)
+    cells = row.cells[labels:]
+    spans = [(max(first, 1), max(last, 1)) for first, last in (_covered(cell, columns) for cell in cells)]
     if len(cells) == len(columns) - 1:
         spans = [(at, at) for at in range(1, len(columns))]
-    elif groups := below and _repeating_groups(below, spans):
-        spans = groups
     else:
-        spans = _centred(cells, spans, below, columns)
-    row.spans[skip:] = spans
-    for cell, (first, last) in zip(cells, spans, strict=True):
+        spans = _repeating_groups(cells, below, columns) or _centred(cells, spans, below, columns)
+    row.spans = [(0, 0)] * labels + spans
+    _widen(columns, [(cell, first) for cell, (first, last) in zip(cells, spans, strict=True) if first == last])
+
+
+def _repeating_groups(cells: list[Piece], below: list[_Row], columns: list[list[float]]) -> list[Span] | None:
+    """Lower headers that repeat (2024, 2023, 2024, 2023) show the groups, however the headers above are aligned."""
+    for row in below if len({cell.text for cell in cells}) == len(cells) else ():
+        leaves = [(cell.text, span) for cell, span in zip(row.cells, row.spans, strict=True) if span[0]]
+        counts = Counter(text for text, _ in leaves)
+        kept = [at for at, (text, _) in enumerate(leaves) if counts[text] > 1 or _HEADER_NUMBER.fullmatch(text)]
+        groups: list[Span] = []
+        seen: set[str] = set()
+        for text, (first, last) in leaves[kept[0] : kept[-1] + 1] if len(kept) > 1 else ():
+            if not groups or text in seen:
+                groups, seen = [*groups, (first, last)], set()
+            groups[-1] = groups[-1][0], last
+            seen.add(text)
+        alone = len(cells) == 1 and not (_PERIOD.search(cells[0].text) and len(leaves) == len(columns) - 1 == len(kept))
         if (
-            first == last
-            and columns[first - 1][1] < cell.left
-            and (last + 1 == len(columns) or cell.right < columns[last + 1][0])
+            len(groups) == len(cells)
+            and not alone
+            and all(
+                columns[first - 1][1] < (cell.left + cell.right) / 2 < columns[last][1]
+                for cell, (first, last) in zip(cells, groups, strict=True)
+            )
         ):
-            columns[first][:] = min(columns[first][0], cell.left), max(columns[first][1], cell.right)
+            return groups
+    return None
 
 
-def _repeating_groups(below: _Row, spans: list[tuple[int, int]]) -> list[tuple[int, int]] | None:
-    """Headers that repeat (2024, 2023, 2024, 2023) show the groups, however the headers above are aligned."""
-    leaves = [(cell.text, span) for cell, span in zip(below.cells, below.spans, strict=True) if span[0]]
-    starts = [at for at, (text, _) in enumerate(leaves) if text == leaves[0][0]]
-    if len(starts) != len(spans) or len(spans) < 2 or len(leaves) != len(starts) * starts[1]:
-        return None
-    groups = [(leaves[at][1][0], leaves[at + starts[1] - 1][1][1]) for at in starts]
-    return groups if all(g[0] <= s[1] and s[0] <= g[1] for g, s in zip(groups, spans, strict=True)) else None
-
-
-def _centred(
-    cells: list[Piece], spans: list[tuple[int, int]], below: _Row | None, columns: list[list[float]]
-) -> list[tuple[int, int]]:
-    """The spans, side by side, that centre the headers best and leave the fewest columns without one."""
+def _centred(cells: list[Piece], spans: list[Span], below: list[_Row], columns: list[list[float]]) -> list[Span]:
+    """The spans, side by side, that centre the headers best, leave fewest columns bare and split no lower header."""
     pitch = max((columns[-1][1] - columns[1][0]) / (len(columns) - 1), 1)
-    best: dict[int, tuple[float, list[tuple[int, int]]]] = {0: (0.0, [])}  # by the last column used
+    lower = [
+        (cell, span) for row in reversed(below) for cell, span in zip(row.cells, row.spans, strict=True) if span[0]
+    ]
+    inside = {at for cell, (first, last) in lower if cell.text[0] != "(" for at in range(first, last)}
+    best: dict[int, tuple[float, list[Span]]] = {0: (0.0, [])}  # the cheapest so far, by the last column it uses
     for at, (cell, (first, last)) in enumerate(zip(cells, spans, strict=True)):
         middle = (cell.left + cell.right) / 2
         lowest = spans[at - 1][0] + 1 if at else 1
         highest = spans[at + 1][1] - 1 if at + 1 < len(cells) else len(columns) - 1
-        reward = 0.06 if _may_span(cell, first, last, below) else -0.15
-        options: dict[int, tuple[float, list[tuple[int, int]]]] = {}
+        under = next((leaf for leaf, span in lower if span[0] <= first <= span[1]), None)
+        reward = 0.06 if last > first or (under and _heads_a_group(cell, under)) else -0.2
+        options: dict[int, tuple[float, list[Span]]] = {}
         for start in range(lowest, last + 1):
-            earlier = min((option for end, option in best.items() if end < start), default=None)
-            for end in range(max(start, first), highest + 1) if earlier else ():
-                off = abs((columns[start][0] + columns[end][1]) / 2 - middle) / pitch
-                cost = earlier[0] + 2 * off * off - reward * (end - start) + 0.3 * ((start > first) + (end < last))
+            if not (earlier := min((option for end, option in best.items() if end < start), default=None)):
+                continue
+            for end in range(max(start, first), highest + 1):
+                off_centre = ((columns[start][0] + columns[end][1]) / 2 - middle) / pitch
+                cuts = (start > first) + (end < last) + (start - 1 in inside) + (end in inside)
+                cost = earlier[0] + 2 * off_centre**2 - reward * (end - start) + 0.3 * cuts
                 if end not in options or cost < options[end][0]:
                     options[end] = cost, [*earlier[1], (start, end)]
         if not options:
@@ -333,18 +390,12 @@ def _centred(
     return min(best.values())[1]
 
 
-def _may_span(cell: Piece, first: int, last: int, below: _Row | None) -> bool:
-    """False for what looks like the upper line of one column's header."""
-    if last > first:
-        return True
-    if below is None:
+def _heads_a_group(cell: Piece, under: Piece) -> bool:
+    """Whether a header that is no wider than one column is more than the upper line of that column's header."""
+    if under.text[0].islower() or (0 <= under.start - cell.end <= 3 and under.top - cell.bottom < 1.5):
         return False
-    under = next(
-        (leaf for leaf, span in zip(below.cells, below.spans, strict=True) if span[0] <= first <= span[1]), None
-    )
-    if under is None or 0 <= under.start - cell.end <= 3:
-        return False
-    return bool(_PERIOD.search(cell.text) or _PERIOD.search(under.text))
+    ruled_off = under.top - cell.bottom > 0.3 * (cell.bottom - cell.top)
+    return ruled_off or bool(_PERIOD.search(cell.text) or _PERIOD.search(under.text))
 
 
 def _placed(row: _Row) -> list[Placed]:
