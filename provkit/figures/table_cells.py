@@ -1,0 +1,183 @@
+"""The number in a cell, and the unit lines that say what it counts."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from provkit.figures.numbers import (
+    CURRENCY_NAME,
+    CURRENCY_SIGN,
+    MINUS,
+    NUMERAL,
+    SCALE,
+    SCALES,
+    currency_code,
+    read_numeral,
+    scale_power,
+)
+from provkit.figures.table_words import RAISED, either, has, trimmed
+from provkit.figures.units import UNIT, unit_named
+from provkit.figures.vocabulary import any_of, spaced, word_set
+
+Bound = Literal["about", "at least", "at most"]
+
+
+class Amount(NamedTuple):
+    """A cell's number as printed, before any header has had its say."""
+
+    digits: str  # signed, without separators
+    decimals: int
+    length: int  # of the cell's text without its footnote marks
+    currency: str | None = None
+    power: int | None = None
+    unit: str | None = None
+    high: tuple[str, int] | None = None
+    bound: Bound | None = None
+
+
+class Units(NamedTuple):
+    """What a unit line, or the brackets after a label, state. None is "not stated"."""
+
+    currency: str | None = None
+    power: int | None = None
+    unit: str | None = None
+    per: str | None = None
+    share_power: int | None = None
+    exceptions: str = ""
+
+
+_BOUNDS: dict[str, Bound] = {
+    **dict.fromkeys(("~", "≈", "c.", "ca.", "approx.", "about"), "about"),
+    **dict.fromkeys((">", "≥", ">=", "over", "at least", "min."), "at least"),
+    **dict.fromkeys(("<", "≤", "<=", "up to", "under", "max."), "at most"),
+}
+_CURRENCY = rf"(?:{CURRENCY_SIGN}|[A-Z]{{3}}(?![A-Za-z]))"
+_MARKS = rf"(?: ?(?:[{RAISED}]|[(\[][a-z0-9][)\]]|\[[a-z ]{{2,12}}\])| [perb]\b){{0,8}}"
+_SPREAD = r"(?: ?(?:±|\+/-) ?[0-9.,]++ ?%?| [(\[][-−0-9][-−–0-9.,;% to]{2,30}[)\]])?"  # a tolerance, share or interval
+_AMOUNT = spaced(
+    rf"(?P<all>(?:(?P<bound>(?i:{any_of(_BOUNDS)})) ?)?(?P<before>[(+]|{MINUS})? ?(?:(?P<currency>{_CURRENCY}) ?)?"
+    rf"(?P<after>[(+]|{MINUS})? ?(?P<low>{NUMERAL})"
+    rf"(?: ?%? ?(?:[-–—~]|to) ?(?:{CURRENCY_SIGN})?(?P<high>\+?{NUMERAL}))?(?P<plus>\+)? ?\)??"
+    rf"(?: ?(?P<scale>{SCALE}))??(?: ?(?:(?P<unit>{UNIT})|(?P<code>{_CURRENCY}|{CURRENCY_NAME})))?"
+    rf"(?:(?: ?/ ?| per )(?P<per>[A-Za-z]{{1,12}}))? ?\)?){_SPREAD}{_MARKS}"
+)
+_PLAIN = re.compile(r"(\$ ?)?(\()?([0-9][0-9,.]{0,24})(?(2)\))")
+_BLANK = spaced(
+    rf"(?:{CURRENCY_SIGN})? ?\(?(?:[-–—−‒―]{{1,3}}|(?i:{any_of(word_set('tables', 'blank'))}))\)? ?%?{_MARKS}"
+)
+_LONGEST_CELL = 60
+
+
+def is_blank(text: str) -> bool:
+    """Whether a cell only holds the place of a number. A dash can be nil or unknown, so it is never a figure."""
+    return len(text) < 16 and _BLANK.fullmatch(text) is not None
+
+
+@lru_cache(maxsize=1 << 14)
+def read_amount(text: str, decimal_comma: bool | None, dollar: str) -> Amount | None:
+    """The amount that is the whole of a cell, or None for any other text."""
+    if plain := _PLAIN.fullmatch(text):
+        if not (low := read_numeral(plain[3], decimal_comma)):
+            return None
+        return Amount(f"-{low[0]}" if plain[2] else low[0], low[1], len(text), plain[1] and dollar)
+    if len(text) > _LONGEST_CELL or not (match := _AMOUNT.fullmatch(text)):
+        return None
+    low, high = (read_numeral((match[end] or "").lstrip("+"), decimal_comma) for end in ("low", "high"))
+    sign = match["currency"] or match["code"]
+    currency, unit, scale = sign and currency_code(sign, dollar), unit_named(match["unit"] or ""), match["scale"]
+    if not low or (sign and not currency):
+        return None
+    if currency and match["unit"] and scale_power(match["unit"]):  # "£4m" is not in metres
+        unit, scale = None, match["unit"]
+    minus = "-" if (match["before"] or match["after"] or "+") != "+" else ""
+    if match["high"] and (not high or int(high[0]) / 10 ** high[1] <= int(minus + low[0]) / 10 ** low[1]):
+        return None  # a code or a date
+    if match["per"] and (unit or currency):
+        unit = f"{unit or currency}/{unit_named(match['per']) or match['per'].lower()}"
+    bound = "at least" if match["plus"] else _BOUNDS.get((match["bound"] or "").lower())
+    power = scale_power(scale) if scale else None
+    return Amount(minus + low[0], low[1], len(match["all"].rstrip()), currency, power, unit, high, bound)
+
+
+_SCALE_WORD = rf"(?i:{any_of(SCALES)})\b"
+_ZEROS = r"['’‘]?000(?:,000)?(?:['’]?s)?(?![0-9])|1,000s"
+_TOKEN = spaced(
+    rf"[\s,;:.]*+(?:(?P<zeros>{_ZEROS})|(?:per |/ ?)(?P<per>[0-9][0-9,\s]{{2,9}}[a-z\s-]{{0,20}}|(?!cent\b)[A-Za-z²]{{1,12}})"
+    rf"|(?P<glued>[kKmMT](?:EUR|USD|SEK|NOK|DKK|CHF|GBP|€|\$))\b|(?P<scale>{_SCALE_WORD})"
+    rf"|(?P<currency>{CURRENCY_SIGN}|{CURRENCY_NAME})(?: ?(?P<letter>{SCALE}))?|(?P<unit>{UNIT}|(?i:percentages?)\b)"
+    rf"|(?P<code>[A-Z]{{3}})(?: ?(?P<code_letter>{SCALE})|\b)|(?i:(?P<noun>{either('counted')}|{either('headcount')}|shares)"
+    rf"|{either('unit_filler')}))\.?"
+)
+_EXCEPT = re.compile(r"\b(?:except|unless|other than|excluding)\b", re.I)
+_IN_SCALE = spaced(rf"(?i:\bin) (?:(?:{CURRENCY_SIGN}|[A-Z]{{3}}) ?)?(?P<scale>{_SCALE_WORD}|{_ZEROS})")
+_SHARES_IN = spaced(rf"(?i:(?<!per.)\bshares?\b(?:(?!dollar)[^;$]){{0,45}}? in) (?P<scale>{_SCALE_WORD})")
+_SHARES = re.compile(r"(?<!per.)(?<!per.common.)\bshares?\b", re.I)
+_ANY_CURRENCY = spaced(rf"(?<![A-Za-z])(?:{CURRENCY_SIGN}(?![a-z]{{3}})|{CURRENCY_NAME})")
+_BRACKETS = re.compile(r"[(\[]([^()\[\]]{1,200})(?:[)\]]|$)")
+_TAIL = re.compile(r"(?:^|,| in\b| [-–/] | )(?=.{1,40}$)")
+_LONGEST_LINE = 250
+
+
+def _power(scale: str) -> int:
+    return scale_power(scale) or (6 if "000,000" in scale else 3)
+
+
+def _spelled_out(phrase: str, dollar: str) -> Units | None:
+    """The units of a phrase that holds nothing else: "£m", "EUR thousand", "kg", "per 100,000"."""
+    units, position, noun = Units(), 0, None
+    while token := _TOKEN.match(phrase, position):
+        position, noun = token.end(), token["noun"] or noun
+        glued = token["glued"] or ""
+        if sign := token["currency"] or token["code"] or glued[1:]:
+            if not (code := currency_code(sign, dollar)):
+                return None
+            units = units._replace(currency=units.currency or code)
+        if scale := token["zeros"] or token["scale"] or token["letter"] or token["code_letter"] or glued[:1]:
+            units = units._replace(power=3 if glued[:1] == "T" else _power(scale))
+        if token["unit"]:
+            units = units._replace(unit=unit_named(token["unit"]) or "%")
+        if token["per"]:
+            units = units._replace(per=unit_named(token["per"]) or token["per"].strip().lower())
+    if position < len(phrase.rstrip(" .:,;")) or not any(units):
+        return None
+    return units._replace(unit=noun.lower()) if noun and not (units.unit or units.currency) else units
+
+
+def _phrase_units(phrase: str, dollar: str) -> Units | None:
+    main, *exceptions = _EXCEPT.split(phrase, maxsplit=1)
+    units = _spelled_out(main, dollar)
+    if not units and (scaled := _IN_SCALE.search(main)):
+        sign = _ANY_CURRENCY.search(main)
+        units = Units(sign and currency_code(sign[0], dollar), _power(scaled["scale"]))
+    if not units or not units.power:
+        return units
+    spared = "".join(exceptions).lower()
+    if shares := _SHARES_IN.search(phrase):
+        share_power: int | None = _power(shares["scale"])
+    elif _SHARES.search(spared):
+        share_power = 0
+    else:
+        share_power = units.power if not units.currency or "per share" in spared or _SHARES.search(main) else None
+    return units._replace(share_power=share_power, exceptions=spared)
+
+
+def split_units(text: str, dollar: str) -> tuple[str, Units | None, str]:
+    """A label's other words, the units that it states, and the words that state them."""
+    for brackets in reversed(list(_BRACKETS.finditer(text))):
+        rest, inside = trimmed(f"{text[: brackets.start()]} {text[brackets.end() :]}"), brackets[1].strip()
+        if inside == "m" and not has("length", rest):
+            return rest, Units(power=6, share_power=6), brackets[0]
+        if units := _phrase_units(inside, dollar):
+            return rest, units, brackets[0]
+    if len(text) > _LONGEST_LINE:
+        return text, None, ""
+    opens_with_units = _IN_SCALE.search(text, 0, 50) and len(_IN_SCALE.split(text)[0].split()) < 4
+    if (units := _phrase_units(text, dollar)) and (_spelled_out(_EXCEPT.split(text)[0], dollar) or opens_with_units):
+        lead = _IN_SCALE.split(text)[0] if opens_with_units else ""
+        return (trimmed(lead) if has("measure", lead) and not _SHARES.search(lead) else ""), units, text
+    for gap in _TAIL.finditer(text, 1):
+        units = _spelled_out(tail := text[gap.end() :].strip(), dollar)
+        if units and (units.power or units.currency or units.unit == "%" or (gap[0] != " " and units.unit)):
+            if not text[gap.start() - 1].isdigit() and not text.endswith((" per", " of"), 0, gap.start()):
+                return trimmed(text[: gap.start()]), units, tail
+    return text, None, ""

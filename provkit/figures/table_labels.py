@@ -1,0 +1,85 @@
+"""What one header, row label or title says: its period, its units, and the words that remain."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from provkit.figures.context import Context
+from provkit.figures.table_cells import Units, split_units
+from provkit.figures.table_periods import NEVER, When, split_when
+from provkit.figures.table_words import RAISED, either, has, pattern, trimmed
+from provkit.figures.vocabulary import spaced
+
+Kind = Literal["per", "shares", "percent", "headcount", "counted", "unscaled"]
+
+
+class Label(NamedTuple):
+    text: str  # as printed
+    words: str = ""  # without period, units and footnote marks
+    when: When = NEVER
+    units: Units | None = None
+    unit_words: str = ""
+    kind: Kind | None = None  # what the words show the numbers to be, where that is not an amount of money
+    noun: str = ""  # what is counted, or what follows "per"
+    is_measure: bool = False
+    vintage: Literal["replaced", "revised"] | None = None
+
+
+_FOOTNOTE = spaced(
+    rf"(?<!\bm)(?<!\b[kc]m)[{RAISED}]++|\((?:[0-9]{{1,2}}|[a-fA-Fijkpr])(?:, ?[0-9a-f]){{0,4}}\)|\[(?:note )?[0-9a-z]{{1,2}}\]"
+    r"|\((?i:(?:see )?notes?) [0-9][^()]{0,20}\)|\((?i:unaudited|audited|continued)\)|\.{3,}+|(?:\s\.){3,}+"
+)
+_BRACKETED_AMOUNTS = re.compile(r"\([^()]*?[$€£][^()]*\)")
+_AMOUNTS_AFTER = re.compile(r"[,:;(—–] ?(?=[^,:;(—–]{0,60}(?:[$€£] ?\(?[0-9.]|[0-9],[0-9]{3}|par value))")
+_DATED_ROW = spaced(
+    rf"(?i:^(?:at|as (?:of|at))\b|balances?\b|outstanding|vested|exercisable|\b(?:at|as of|ended)\b|{either('balance')},)"
+)
+_PER = spaced(
+    r"(?i)\bper(?: |-)(?!cent)(?:(?:basic|diluted|common|ordinary|average|paying|paid|equity|class \w|and) ){0,4}(\w+)"
+)
+_PERCENT = re.compile(r"(?i)(?<![0-9])(?<![0-9] )%|\bper ?cent(?:age)?\b|\bcagr\b")
+_COUNT = spaced(
+    rf"(?i)(?:{either('headcount')}|{either('counted')})(?=$| ?[(,]| (?:at|in|open|opened|closed|sold|shipped|delivered)\b)"
+)
+_UNSCALED = re.compile(rf"(?i){either('unscaled')}(?=$| ?[(,]| of\b)")
+_LONGEST_LABEL = 400
+
+
+@lru_cache(maxsize=1 << 14)
+def read_label(text: str, context: Context, in_row: bool = False) -> Label:
+    """In a row, a year is often part of a name ("Notes due 2030"), so it counts only alone or after "at"."""
+    words = _FOOTNOTE.sub(" ", text[:_LONGEST_LABEL])
+    if "_" in words and " " not in words:  # a column of a data file, such as revenue_usd_m
+        words = " ".join(word.upper() if word in ("usd", "eur", "gbp") else word for word in words.split("_"))
+    words, units, unit_words = split_units(" ".join(words.split()), context.dollar)
+    rest, when = split_when(words, context)
+    if not in_row or not rest or _DATED_ROW.search(words):
+        words = rest
+    else:
+        when = NEVER
+    vintage: Literal["replaced", "revised"] | None = None
+    if not in_row or len(words) < 25:
+        vintage = "replaced" if has("replaced", words) else "revised" if has("revised", words) else None
+        words = pattern("revised").sub("", pattern("replaced").sub("", words)) if vintage else words
+    # Amounts inside a label change from one report to the next, and would keep the same line apart.
+    words = trimmed(_AMOUNTS_AFTER.split(_BRACKETED_AMOUNTS.sub(" ", words))[0]) or trimmed(words)
+    kind, noun = _kind(words, in_row)
+    return Label(text, words, when, units, unit_words, kind, noun, has("measure", words), vintage)
+
+
+def _kind(words: str, in_row: bool) -> tuple[Kind | None, str]:
+    per = _PER.search(words)
+    if _PERCENT.search(words):
+        return "percent", ""
+    if (shares := pattern("share_count").search(words)) and not (per and per.start() < shares.start()):
+        if not (count := _COUNT.search(words)):
+            return "shares", "shares"
+    if (per or has("per_share", words)) and not has("used_for", words):
+        return "per", per[1].lower().removesuffix("s") if per else "share"
+    if not in_row and has("share_column", words) and not has("not_share_column", words) and words.lower() != "share":
+        return "shares", "shares"
+    if (count := _COUNT.search(words)) and not has("flow", words[: count.start()]):
+        return "headcount" if has("headcount", count[0]) else "counted", count[0].lower()
+    if words.lower().startswith(("number of", "no. of")):
+        return "headcount", ""
+    return "unscaled" if _UNSCALED.search(words) else None, ""

@@ -1,0 +1,163 @@
+"""A cell's period, put together from the pieces that its row, headers and title each print."""
+
+import re
+from datetime import date, timedelta
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from provkit.figures.context import Context
+from provkit.figures.dates import DAY_OF_YEAR, MONTH, YEAR
+from provkit.figures.numbers import NUMBER_WORDS
+from provkit.figures.periods import find_periods, parse_period
+from provkit.figures.table_words import trimmed
+from provkit.figures.vocabulary import any_of, lowered, spaced
+from provkit.records.figure import WEEK, Period
+
+Nature = Literal["opening", "balance", "likely balance", "flow", "unknown"]
+
+
+class When(NamedTuple):
+    """The pieces of a period, as printed."""
+
+    length: str = ""  # "Three Months Ended"
+    day: str = ""  # "June 29"
+    part: str = ""  # "Q2", "March"
+    year: str = ""  # "2024", "FY24"
+    point: str = ""  # "As of"
+    whole: str = ""  # a period that takes no other pieces: "2024-03-31", "Jan-24"
+
+    def within(self, outer: "When") -> "When":
+        """These pieces, completed by those of a header or title that covers them."""
+        if not any(self) or not any(outer):
+            return self if any(self) else outer
+        if self.whole or outer.whole:
+            return self._replace(length=self.length or outer.length * bool(self.whole))
+        placed = self.day or self.part
+        return When(
+            self.length or ("" if self.point or (self.part and not outer.part and outer.day) else outer.length),
+            self.day or ("" if placed else outer.day),
+            self.part or ("" if placed or "year" in self.length.lower() else outer.part),
+            self.year or outer.year,
+            self.point or ("" if self.length else outer.point),
+        )
+
+
+NEVER = When()
+_COUNT = rf"(?:[0-9]{{1,2}}|{any_of(NUMBER_WORDS)}(?:-{any_of(NUMBER_WORDS)})?)"
+_ORDINAL = r"(?:first|second|third|fourth|1st|2nd|3rd|4th)"
+_KIND = r"(?:fiscal |financial |calendar |full(?: |-))"
+_ENDED = r"(?: periods?)? (?:end(?:ed|ing)(?: on)?|to(?= [0-9]|$))"
+_PIECES = {
+    "point": spaced(rf"\b(?:as (?:of|at|on)(?: and)?\b|at(?= (?:{DAY_OF_YEAR}|{MONTH}|{YEAR}))|at$)"),
+    "length": spaced(
+        rf"\b(?:(?:{_KIND}?{_COUNT}(?: |-){_KIND}?(?:month|week)s?|(?:{_ORDINAL} )?{_KIND}?(?:half(?: |-))?(?:year|quarter)s?){_ENDED}"
+        rf"|(?<![-–])(?<!than.)(?<!to.)(?:{_KIND}|first )?(?:three|six|nine|twelve|[369]|1[2346]|2[46]|3[69]|5[23])(?: |-)(?:months|weeks)(?! or)"
+        rf"|year(?: |-)to(?: |-)date|ytd|(?:full(?: |-)|total )year(?! {YEAR}))\b"
+    ),
+    "day": spaced(rf"\b{DAY_OF_YEAR}"),
+    "part": spaced(
+        rf"(?<![a-z])(?:(?:fiscal )?{_ORDINAL}(?: |-)(?:fiscal )?(?:quarter|qtr|half(?:(?: |-)year)?)\b|[qh][1-4](?![0-9])"
+        rf"|\b[1-4][qh]\b|\b9m\b|{MONTH}\.?|^{_ORDINAL}$)"
+    ),
+    "year": spaced(
+        rf"(?<![\w$.,])(?:(?:{_KIND}(?:years? )?|[fc]y ?)?{YEAR}(?:[-–/](?:{YEAR}|[0-9]{{2}}\b))?|[fc]y ?['’]?[0-9]{{2}}(?:[-/][0-9]{{2}})?)"
+        r"(?:[aefp]\b)?(?![0-9a-z%])"
+    ),
+}
+_CUT = "\0"
+_AROUND_CUT = spaced(
+    rf"(?:\b(?:for|in|during|of|the|and|fiscal|years?|quarters?|periods?|ended) ){{0,5}}{_CUT}[{_CUT}\s,]*+"
+    rf"(?:(?:and|of|the|for) (?=[{_CUT}ft]))*+",
+    re.I,
+)
+_ONLY_TIME = spaced(
+    r"(?:(?:for|the|fiscal|financial|calendar|years?|quarters?|periods?|months?|ended|ending|and|by)\b ?)*+", re.I
+)
+_HINT = re.compile(rf"[0-9]|year|month|week|quarter|half|ytd|\bas [oa]|\b{MONTH}|^{_ORDINAL}$|^at$")
+_LEFT_OVER = re.compile(rf"[0-9]|\b{MONTH}|\b(?:end|prior|previous|last|this)\b")
+_YEAR_TO_DATE = spaced(r"(?:fiscal |first )?(six|nine|twelve|6|9|12)(?: |-)months(?: ended)?", re.I)
+
+
+def split_when(text: str, context: Context) -> tuple[str, When]:
+    """A header's other words, and its pieces of a period. Of several periods, the latest is taken."""
+    lower = lowered(text)
+    if not _HINT.search(lower):
+        return text, NEVER
+    rest, pieces = text, {}
+    for name, piece in _PIECES.items():
+        if match := piece.search(lower):
+            start, end = match.span()
+            pieces[name] = text[start:end]
+            lower, rest = (f"{whole[:start]}{_CUT * (end - start)}{whole[end:]}" for whole in (lower, rest))
+    if _LEFT_OVER.search(lower) and (found := find_periods(text, context)):
+        if any(_LEFT_OVER.search(lower, start, end) for start, end, _ in found):
+            pieces = {"whole": max((period for *_, period in found), key=lambda p: p.end or date.min).label}
+            for start, end, _ in found:
+                rest = f"{rest[:start]}{_CUT * (end - start)}{rest[end:]}"
+    rest = trimmed(_AROUND_CUT.sub(" ", rest))
+    return ("" if _ONLY_TIME.fullmatch(rest) else rest), When(**pieces)
+
+
+@lru_cache(maxsize=4096)
+def period_of(when: When, nature: Nature, context: Context, annual: bool) -> Period | None:
+    """The period of a cell. A balance under "2024" stands at the year's end, and a flow under a day runs up to it."""
+    period = _printed(when, context)
+    if not period or not period.start or not period.end:
+        return period
+    label, start, end = period.label, period.start, period.end
+    if start == end:
+        if nature != "flow" or when.point:
+            return period
+        if annual and context.fiscal and abs(context.fiscal.year_end(year := (end - WEEK).year) - end) <= WEEK:
+            return Period(label, context.fiscal.days(year)[0], end)
+        return Period(label, None, end)
+    if not (context.fiscal or when.day or when.part):
+        return period  # nothing shows on which day this year ends
+    if nature == "opening":
+        return Period(f"start of {label}", start - timedelta(days=1), start - timedelta(days=1))
+    if nature == "balance" or (not when.length and (when.point or nature == "likely balance")):
+        return Period(f"end of {label}", end, end)
+    return period
+
+
+def _printed(when: When, context: Context) -> Period | None:
+    length, day, part, year, _, whole = when
+    ended = length if re.search(r"(?i)\b(?:end|to$)", length) else f"{length} ended"
+    if whole:
+        period = parse_period(whole, context) or Period(whole)
+        if length and period.end and period.start == period.end:
+            span = parse_period(f"{ended} {period.end:%B %d, %Y}", context) or Period("", None, period.end)
+            return span._replace(label=f"{length} {whole}")
+        return period
+    if not year:
+        return Period(label) if (label := " ".join(filter(None, (length, day, part)))) else None
+    if day:
+        number = re.search(YEAR, year)
+        dated = f"{day}{'' if day[0].isdigit() else ','} {number[0] if number else year}"
+        period = parse_period(dated, context)
+        if length:
+            return parse_period(f"{ended} {dated}", context) or Period(f"{length} {dated}", None, period and period.end)
+        return period or Period(dated)
+    label = " ".join(filter(None, (length, part, year)))
+    if part:
+        is_month = re.match(MONTH, part.lower())
+        wording = (
+            f"{ended} {part}" if length and is_month else f"{part} quarter" if part.isalpha() and not is_month else part
+        )
+        if length and not is_month and not re.search(r"(?i)quarter|three|\b3|13", length):
+            return Period(label)
+    elif (so_far := _YEAR_TO_DATE.fullmatch(length)) and (context.subject or "first" in length.lower()):
+        wording = f"first {so_far[1]} months of"
+    elif not length or re.fullmatch(r"(?i)(?!half).{0,10}years?(?: end.*)?|5[23].weeks.*", length):
+        wording = ""
+    else:
+        return Period(label)
+    return (parse_period(f"{wording} {year}", context) or Period(""))._replace(label=label)
+
+
+def between(opening: Period, closing: Period) -> Period | None:
+    """The span of the movements between two balances of a roll-forward."""
+    if not (opening.end and closing.end and opening.end + WEEK < closing.end):
+        return None
+    start = opening.end if opening.end.day == 1 and closing.end.day > 27 else opening.end + timedelta(days=1)
+    return Period(f"{opening.label} to {closing.label}", start, closing.end)

@@ -1,0 +1,33 @@
+"""The vocabulary of tables, as patterns over lower-case text."""
+
+import re
+from functools import cache
+
+from provkit.figures.vocabulary import any_of, word_set
+
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳ˒*†‡§"
+_EDGES = " ,;:.-–—/|&"
+_EMPTY_BRACKETS = re.compile(r"[(\[][ ,;/]*+[)\]]")
+
+
+def either(key: str) -> str:
+    """A pattern for any entry of a list in `words/tables.toml`, singular or plural."""
+    return rf"(?<![^\W_]){any_of(word_set('tables', key))}s?(?![^\W_])"
+
+
+@cache
+def pattern(key: str) -> re.Pattern[str]:
+    return re.compile(either(key), re.IGNORECASE)
+
+
+def has(key: str, text: str) -> bool:
+    return pattern(key).search(text) is not None
+
+
+def is_a(key: str, text: str) -> bool:
+    return pattern(key).fullmatch(text.strip(" .:")) is not None
+
+
+def trimmed(text: str) -> str:
+    """What is left of a label once parts of it have been cut out."""
+    return " ".join(_EMPTY_BRACKETS.sub(" ", text).split()).strip(_EDGES).replace(" ,", ",")
