@@ -4,10 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from provkit.agents.budget import Budget as Budget
+    from provkit.agents.claude import Claude as Claude
+    from provkit.agents.interface import Call as Call
+    from provkit.agents.interface import Finding as Finding
+    from provkit.agents.interface import Turn as Turn
+    from provkit.agents.sql import sql_tool as sql_tool
+    from provkit.agents.tools import Domain as Domain
+    from provkit.agents.tools import tool as tool
     from provkit.conflicts import annotate_conflicts as annotate_conflicts
     from provkit.evidence import check_claim as check_claim
     from provkit.figures import parse_figures as parse_figures
     from provkit.mapping import claims_frame as claims_frame
+    from provkit.mapping import save_claims as save_claims
     from provkit.records.claim import Claim as Claim
     from provkit.records.errors import ProvkitError as ProvkitError
     from provkit.report import financial_table as financial_table
@@ -15,14 +24,23 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that the processes which read documents never import pandas or pydantic.
 _HOMES = {
+    "Budget": "agents.budget",
+    "Call": "agents.interface",
     "Claim": "records.claim",
+    "Claude": "agents.claude",
+    "Domain": "agents.tools",
+    "Finding": "agents.interface",
     "ProvkitError": "records.errors",
     "Study": "study",
+    "Turn": "agents.interface",
     "annotate_conflicts": "conflicts",
     "check_claim": "evidence",
     "claims_frame": "mapping",
     "financial_table": "report",
     "parse_figures": "figures",
+    "save_claims": "mapping",
+    "sql_tool": "agents.sql",
+    "tool": "agents.tools",
 }
 __all__ = sorted(_HOMES)
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
@@ -136,7 +136,7 @@ def claim_rows(record: Row, context: Context | None = None) -> list[Row]:
     in_excerpt = figures_in(excerpt, context) if figures and excerpt != claim else []
     base = _UNCHECKED | {"source_name": public_name(record["source_url"])}
     rows = []
-    for figure in figures or [None]:
+    for figure in cast("list[Figure | None]", figures) or [None]:
         row = base | {"content_type": content_type(claim, figure)}
         if figure:
             figure = completed(figure, next((other for other in in_excerpt if _same_amount(figure, other)), None))

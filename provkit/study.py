@@ -114,6 +114,12 @@ class Study:
 
         return build_report(self._store, scope, agent, include_notes)
 
+    def compare(self) -> Any:
+        """A report of every figure on which the sources differ."""
+        from provkit.report import build_comparison
+
+        return build_comparison(self._store)
+
     def refresh(self) -> Changes:
         """Read the sources again, past the cache, and say what changed. Earlier snapshots stay."""
         from provkit.workflows.refresh import refresh

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import itemgetter
 from typing import Any
 
 from provkit.conflicts import annotate_conflicts, candidates
@@ -21,7 +22,8 @@ from provkit.records.figure import CellEvidence, Statement
 from provkit.records.frames import frame_of, rows_of
 from provkit.records.source import Source
 from provkit.store import Store
-from provkit.store.snapshots import MACHINE_READ, made_by as reader_of, source_columns
+from provkit.store.snapshots import MACHINE_READ, source_columns
+from provkit.store.snapshots import made_by as reader_of
 
 _STATEMENT = re.compile(
     r"statements? of|(?:income|flows?|equity|loss) statements?|balance sheets?|profit and loss account", re.I
@@ -136,7 +138,9 @@ def with_disputes(store: Store, rows: list[Row]) -> list[Row]:
     related = rows_of(annotate_conflicts(frame_of([*findings, *rows_of(pool[~pool["claim_id"].isin(ids)])])))
     disputed = {row["comparison_id"] for row in related[: len(findings)] if row["relation"] in col.DISPUTED}
     printings = [row for row in related if row["comparison_id"] in disputed and row["relation"] in col.DISPUTED]
-    partners = distinct(sorted(printings, key=lambda row: (row["claim_id"] not in ids, *authority(row))))
+    partners = distinct(
+        sorted(printings, key=lambda row: (row["claim_id"] not in ids, *authority(row))), itemgetter("comparison_id")
+    )
     return rows + [
         checked(store, sources[row["source_url"]], {name: row[name] for name in col.COLUMNS})
         for row in partners
@@ -163,12 +167,12 @@ def authority(row: Row) -> tuple[float, bool, int]:
     return (row.get("precision") or 0, not in_statement, row.get("excerpt_start") or 0)
 
 
-def distinct(rows: Iterable[Row], measure: str = "comparison_id") -> list[Row]:
+def distinct(rows: Iterable[Row], measure: Callable[[Row], object]) -> list[Row]:
     """The first of the rows in which one source repeats a figure, as it is or rounded."""
     kept: list[Row] = []
     earlier: dict[tuple[Any, ...], list[Row]] = {}
     for row in rows:
-        others = earlier.setdefault((row["source_url"], row[measure]), [])
+        others = earlier.setdefault((row["source_url"], measure(row)), [])
         if not any(_repeats(row, other) for other in others):
             others.append(row)
             kept.append(row)

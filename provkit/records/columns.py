@@ -62,7 +62,7 @@ def figure_of(row: Row) -> Figure | None:
 
 
 def figure_place(text: str, figure: Figure, start: int = 0) -> int:
-    """How many characters lie between `start` and the figure's first digit, whatever the spacing or the span's edges."""
+    """The characters between `start` and the figure's first digit, whatever the spacing or the span's edges."""
     digit = _DIGIT.search(text, figure.start, figure.end)
     return len("".join(text[start : digit.start() if digit else figure.start].split()))
 

@@ -34,7 +34,8 @@ def follow_source(store: Store, earlier: Source, source: Source) -> None:
     ledger = store.ledger(source)
     places = {claim: index for index, claim in enumerate(ledger.columns["claim_id"])}
     measures = by_measure(ledger)
-    rows, successors = [], {}
+    rows: list[Row] = []
+    successors: dict[str, Row] = {}
     for old in claims:
         made = {name: old.get(name) for name in ("made_by", "run_id", "focus")}
         if old["claim_id"] in places:

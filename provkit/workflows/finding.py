@@ -65,11 +65,12 @@ def _on_disk(path: Path) -> list[Wanted]:
 def _walk(folder: Path) -> list[Path]:
     """Its files at any depth. A folder that cannot be listed, or is a link, is kept, so that it gets a reason."""
     found: list[Path] = []
-    for parent, folders, files in os.walk(folder, onerror=lambda error: found.append(Path(error.filename))):
+    failures: list[OSError] = []
+    for parent, folders, files in os.walk(folder, onerror=failures.append):
         folders[:] = [name for name in folders if not _NOT_SOURCES.match(name)]
         links = [name for name in folders if Path(parent, name).is_symlink()]
         found += [Path(parent, name) for name in (*files, *links) if not _NOT_SOURCES.match(name)]
-    return sorted(found)
+    return sorted([*found, *(Path(failure.filename) for failure in failures)])
 
 
 def _shown(name: str) -> str:

@@ -248,7 +248,7 @@ def _keep_details(store: Store, source: Source, problem: str | None = None) -> S
 
 
 def _described(source: Source, facts: dict[str, Any]) -> Source:
-    details = {"source_url": source.location} if source.location.startswith("file:") else {}
+    details: dict[str, Any] = {"source_url": source.location} if source.location.startswith("file:") else {}
     details |= facts | source.overrides
     details["document_name"] = details.get("document_name") or source.document_name
     if "publication_date" in source.overrides:

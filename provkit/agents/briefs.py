@@ -1,0 +1,105 @@
+"""What a local subagent looks for, and how much of it a piece of evidence holds."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from provkit.figures.terms import terms
+from provkit.store import Store
+from provkit.store.question import Concept, Question
+from provkit.store.search import question_of
+
+Words = frozenset[str]
+
+# What a concept earns when the evidence holds it, holds a related word, or stands under a heading or title that does.
+_OWN, _RELATED, _NEARBY = 1.0, 0.8, 0.6
+_ENOUGH = 0.66
+_LONG_QUESTION = 4  # concepts: from here on, one may be missing
+_ALTERNATIVES = re.compile(r",|;|/| and | or ")
+_TYPES = {"technical": "technical", "technology": "technical", "engineering": "technical", "news": "news"}
+
+
+@lru_cache(maxsize=1 << 16)
+def words_of(text: str | None) -> Words:
+    """Its terms, and the words inside them, so that "market share" answers a question about the market."""
+    found = terms(text or "")
+    return frozenset((*found, *(part for term in found if "_" in term for part in term.split("_"))))
+
+
+@lru_cache(maxsize=1024)
+def _term_sets(phrases: tuple[str, ...]) -> frozenset[Words]:
+    return frozenset(filter(None, (frozenset(terms(phrase)) for phrase in phrases)))
+
+
+def _earns(concept: Concept, own: Words, nearby: Words) -> float:
+    for phrases, words, worth in (
+        (concept.wordings, own, _OWN),
+        (concept.related, own, _RELATED),
+        (concept.wordings, nearby, _NEARBY),
+    ):
+        if any(map(words.issuperset, _term_sets(phrases))):
+            return worth
+    return 0
+
+
+@dataclass(frozen=True)
+class Brief:
+    question: Question  # evidence must hold its concepts
+    background: tuple[Concept, ...] = ()  # the wider question's: its names are required, and the rest only rank
+    content_type: str | None = None
+
+    @property
+    def asked(self) -> Words:
+        return frozenset().union(*(found for c in self.question.concepts for found in _term_sets(c.wordings)))
+
+    def coverage(self, own: Words, nearby: Words) -> float:
+        """How much of what was asked some evidence holds: 0 where that is too little for it to be an answer."""
+        earned = {concept: _earns(concept, own, nearby) for concept in self.question.concepts}
+        names = (concept for concept in (*earned, *self.background) if concept.is_name)
+        topical = [worth for concept, worth in earned.items() if not concept.is_name]
+        if (
+            (len(earned) < _LONG_QUESTION and not all(earned.values()))
+            or max(topical, default=_OWN) <= _NEARBY
+            or not all(_earns(name, own, nearby) for name in names)
+        ):
+            return 0
+        share = sum(earned.values()) / len(earned) if earned else _ENOUGH
+        return share if share >= _ENOUGH else 0
+
+    def relevance(self, own: Words, nearby: Words) -> float:
+        """The same for the wider question."""
+        return sum(_earns(concept, own, nearby) for concept in self.background) / max(len(self.background), 1)
+
+    def names_all(self, label: Words, title: Words) -> bool:
+        """Whether a figure's own label holds everything asked, apart from what its document's title says."""
+        earned = [_earns(concept, label, title) for concept in self.question.concepts]
+        return _OWN in earned and all(worth in (_OWN, _NEARBY) for worth in earned)
+
+
+def briefs_for(store: Store, question: str, focus: str | None) -> list[Brief]:
+    """A brief for each part of a focus such as "prices and safety". Whom and when come from the question too."""
+    whole = question_of(store, question)
+    text = focus or question
+    own = question_of(store, text)
+    who, when = (own if own.subjects else whole), (own if own.periods else whole)
+    asked = replace(when, concepts=own.concepts, subjects=who.subjects, subject_words=who.subject_words)
+    briefs = []
+    for group in _alternatives(store, text, own.concepts):
+        content_type = next((_TYPES[c.wordings[0]] for c in group if c.wordings[0] in _TYPES), None)
+        concepts = tuple(concept for concept in group if concept.wordings[0] not in _TYPES)
+        if concepts or content_type:
+            briefs.append(Brief(replace(asked, concepts=concepts), whole.concepts * (text != question), content_type))
+        elif whole.concepts or asked.subjects:  # a focus such as "key facts" narrows nothing
+            briefs.append(Brief(replace(asked, concepts=whole.concepts)))
+    return briefs
+
+
+def _alternatives(store: Store, text: str, concepts: tuple[Concept, ...]) -> list[tuple[Concept, ...]]:
+    parts = [{concept.term for concept in question_of(store, part).concepts} for part in _ALTERNATIVES.split(text)]
+    groups = [group for part in parts if (group := tuple(concept for concept in concepts if concept.term in part))]
+    if len(groups) < 2 or set().union(*groups) != set(concepts):  # the "and" may be part of a measure's name
+        return [concepts]
+    names = tuple(concept for concept in concepts if concept.is_name)
+    topics = tuple(concept for concept in concepts if not concept.is_name)
+    # "Sales in Europe and Asia" shares its topic, and "sales and costs in Europe" its name.
+    return [group + topics * set(group).isdisjoint(topics) + names * set(group).isdisjoint(names) for group in groups]
