@@ -48,7 +48,9 @@ class Builder:
         """A grid whose cells keep their addresses. The lone cells above it are its title and remarks."""
         rows = [row for row in rows if row.cells]
         left = min((row.cells[0].first for row in rows), default=0)
-        top = next((at for at, row in enumerate(rows) if row.cells[-1].first > left), 0)
+        top = next(
+            (at for at, row in enumerate(rows) if row.cells[-1].first > left), 0 if has_numbers(rows) else len(rows)
+        )
         self._heading = name
         for at, row in enumerate(rows[:top]):
             self.paragraph(row.cells[0].text, emphasised=at == 0)

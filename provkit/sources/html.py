@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from provkit.figures.vocabulary import word_set
 from provkit.records.document import Document
 from provkit.records.errors import SourceError
 from provkit.sources import inline, limits
@@ -14,14 +15,11 @@ from provkit.sources.text import add_text
 Element = etree._Element
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_BLOCKS = _HEADINGS | set(
-    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer "
-    "form header hr li main ol p pre section summary table td th tr ul".split()
-)
-_UNSEEN = set("head title script style template noscript svg iframe object select button textarea del s strike".split())
+_BLOCKS, _UNSEEN = word_set("web", "block_tags"), word_set("web", "unseen_tags")
 _HIDDEN = re.compile(r"display: ?none", re.I)
 _BOLD = re.compile(r"font-weight: ?(?:bold|[6-9]00)|font: ?bold", re.I)
 _RAISED = re.compile(r"vertical-align: ?super|position: ?relative; ?top: ?-", re.I)
+_MARK_CLASS = re.compile(r"\b(?:sup|superscript|fn|fnref|noteref|footnote[\w-]{0,12})(?:$| )", re.I)
 _PAGE_BREAK = re.compile(r"break-(?:after|before): ?(?:always|page)", re.I)
 _LENGTH = r"(-?\d{0,4}\.?\d{1,4})(pt|px|r?em|in|%)?"
 _LEFT_SPACE = re.compile(rf"(?:padding-left|margin-left|text-indent): ?{_LENGTH}|padding: ?(?:[^ ;]+ ){{3}}{_LENGTH}")
@@ -36,12 +34,19 @@ def parse_html(text: str) -> Element:
     root = etree.fromstring(re.sub(r"(?i)</(?:body|html)>", "", text).encode(errors="replace"), parser)
     if root is None:
         raise SourceError("the page is empty")
+    depth = 0
+    for event, _ in etree.iterwalk(root, events=("start", "end")):
+        depth += 1 if event == "start" else -1
+        if depth > limits.MAX_NESTING:
+            limits.check_count(depth, limits.MAX_NESTING, "levels of nesting")
     return root
 
 
 def read_tree(root: Element, format: str) -> Document:
+    for element in root.iter("span", "time", "a"):
+        _space_from_next(element)
     reader = _Reader(root)
-    reader.walk(root, 0, bold=False)
+    reader.walk(root, bold=False)
     reader.flush()
     return reader.builder.document(format)
 
@@ -68,8 +73,7 @@ class _Reader:
             self.builder.paragraph(text, self._in_item, self._all_bold)
         self._pending, self._all_bold = [], True
 
-    def walk(self, element: Element, depth: int, bold: bool) -> None:
-        limits.check_count(depth, limits.MAX_NESTING, "levels of nesting")
+    def walk(self, element: Element, bold: bool) -> None:
         tag, style = element.tag, element.get("style", "")
         if is_unseen(element):
             return
@@ -78,13 +82,13 @@ class _Reader:
         if _PAGE_BREAK.search(style):
             self.builder.page_break()
         if tag in _HEADINGS:
-            self.builder.heading(" ".join(self._inline(element, depth).split()))
+            self.builder.heading(" ".join(self._inline(element).split()))
         elif tag == "pre":
-            add_text(self.builder, self._inline(element, depth, line_break="\n"))
+            add_text(self.builder, self._inline(element, line_break="\n"))
         elif tag == "table" and not _is_layout(element):
-            self._table(element, depth)
+            self._table(element)
         elif tag == "br" or _is_raised(element):
-            self._pending.append(self._inline(element, depth))
+            self._pending.append(self._inline(element))
         else:
             bold = bold or tag in ("b", "strong") or bool(_BOLD.search(style))
             was_in_item = self._in_item
@@ -95,7 +99,7 @@ class _Reader:
             for child in element:
                 if number and child.tag == "li":
                     self._number, number = f"{number}. ", number + 1
-                self.walk(child, depth + 1, bold)
+                self.walk(child, bold)
                 self._add(child.tail or "", bold)
             self._add(closing, bold)
             if tag in _BLOCKS:
@@ -120,23 +124,22 @@ class _Reader:
             return opening + inline.link_start(href.strip()), inline.LINK_END
         return opening, ""
 
-    def _inline(self, element: Element, depth: int, line_break: str = " ") -> str:
-        limits.check_count(depth, limits.MAX_NESTING, "levels of nesting")
+    def _inline(self, element: Element, line_break: str = " ") -> str:
         if element.tag == "br":
             return line_break
         text = element.text or ""
         for child in element:
             if not is_unseen(child):
                 gap = line_break if child.tag in _BLOCKS else ""
-                text += gap + self._inline(child, depth + 1, line_break) + gap
+                text += gap + self._inline(child, line_break) + gap
             text += child.tail or ""
         opening, closing = self._markup(element)
         text = opening + text + closing
         return inline.raised(text) if _is_raised(element) else text
 
-    def _table(self, table: Element, depth: int) -> None:
+    def _table(self, table: Element) -> None:
         for caption in table.iterfind("caption"):
-            self.walk(caption, depth + 1, bold=False)
+            self.walk(caption, bold=False)
         rows: list[Row] = []
         above: dict[int, tuple[Entry, int]] = {}  # by first column: a cell that reaches down, and its last row
         size = 0
@@ -149,7 +152,7 @@ class _Reader:
                 while column in above and above[column][1] >= number:
                     cells += [above[column][0]] if above[column][0].text else []
                     column = above[column][0].last + 1
-                raw = self._inline(td, depth + 2) if td.text or len(td) else ""
+                raw = self._inline(td) if td.text or len(td) else ""
                 text = " ".join(raw.split()) if inline.plain(raw) else ""
                 cell = Entry(text, column, column + _count(td, "colspan") - 1)
                 if text:
@@ -167,6 +170,16 @@ class _Reader:
         self.builder.table(rows)
 
 
+def _space_from_next(element: Element) -> None:
+    """A style sheet sets apart neighbours of different classes, so "412" and "7%" must not read as 4127%."""
+    if element.tail or not (names := element.get("class")) or (after := element.getnext()) is None:
+        return
+    first = (after.text or " ")[0]
+    apart = after.get("class", names) != names and not _is_raised(after)
+    if apart and (element.text or " ")[-1].isalnum() and (first.isdigit() or first.isupper()):
+        element.tail = " "
+
+
 def _rows(table: Element) -> list[Element]:
     """The visible rows, with the foot last wherever it was written."""
     rows = [tr for tr in table.iter("tr") if not is_unseen(tr)]
@@ -178,7 +191,10 @@ def _in_head(tr: Element) -> bool:
 
 
 def _is_raised(element: Element) -> bool:
-    return element.tag == "sup" or (element.tag not in _BLOCKS and bool(_RAISED.search(element.get("style", ""))))
+    if element.tag in _BLOCKS or not element.attrib:
+        return element.tag == "sup"
+    styled = _RAISED.search(element.get("style", "")) or _MARK_CLASS.search(element.get("class", ""))
+    return element.tag == "sup" or bool(styled)
 
 
 def _is_layout(table: Element) -> bool:

@@ -1,6 +1,114 @@
+"""A web page: its content without what surrounds it, or the reason that it has none."""
+
+import re
+from dataclasses import replace
+
+from provkit.figures.vocabulary import any_of, word_set
 from provkit.records.document import Document
-from provkit.sources.html import parse_html, read_tree
+from provkit.records.errors import SourceError
+from provkit.sources.html import Element, is_unseen, parse_html, read_tree
+from provkit.sources.identity_dates import publication_date
+from provkit.sources.metadata import Metadata, class_words, date_by_headline, text_of
+
+_ROLES, _ERROR_TITLES, _WALL_TITLES = (
+    word_set("web", key) for key in ("surrounding_roles", "error_titles", "wall_titles")
+)
+_SURROUNDING, _LONG_SURROUNDING, _EDGE, _WALL, _SHELL = (
+    re.compile(rf"\b{any_of(word_set('web', key))}\b")
+    for key in ("surroundings", "long_surroundings", "page_edges", "wall_phrases", "shell_phrases")
+)
+_STATUS = re.compile(r"(?:http )?(?:error )?[45]\d\d\b(?: error)? ?|sorry,? ")
+_CONTAINERS = (
+    "nav",
+    "header",
+    "footer",
+    "aside",
+    "div",
+    "section",
+    "ul",
+    "ol",
+    "form",
+    "dialog",
+    "button",
+    "table",
+    "p",
+)
+_LITTLE_TEXT = 600
 
 
 def read_page(text: str, url: str | None, whole_page: bool) -> Document:
-    return read_tree(parse_html(text), "html")
+    root = parse_html(text)
+    metadata = Metadata(root, url)
+    asks_password = root.find(".//input[@type='password']") is not None
+    if not whole_page:
+        _remove_surroundings(root)
+    document = read_tree(root, "html")
+    headlines = [metadata.page_title, text_of(root.find(".//h1"))]
+    _check_content(document, headlines, asks_password, scripted=root.find(".//script") is not None)
+    day, origin = metadata.published(root) or (None, None)
+    if not day:
+        in_words = publication_date(document, is_filing=False)
+        # A date that the page's own words label is better than one known only by its place.
+        day, origin = (None, None) if in_words[0] else metadata.dated() or date_by_headline(root) or (None, None)
+    title, publisher = metadata.title_and_publisher(root)
+    return replace(document, title=title, publisher=publisher, publication_date=day, date_origin=origin)
+
+
+def _remove_surroundings(root: Element) -> None:
+    """Empties menus, banners and footers. Names mislead, so whatever holds the content or a table of numbers stays."""
+    suspects = [element for element in root.iter(*_CONTAINERS) if _looks_surrounding(element)]
+    if not suspects:
+        return
+    half = _prose_length(root) / 2
+    for element in suspects:
+        holds_content = element.xpath(".//main | .//*[@role='main'] | .//table[.//th and count(.//tr) > 1][not(.//a)]")
+        headline = element.find(".//h1")
+        if headline is not None and headline.find(".//a") is None and element.tag != "nav":
+            continue
+        may_be_long = element.tag == "footer" or _LONG_SURROUNDING.search(class_words(element))
+        most = half if may_be_long else min(half, _LITTLE_TEXT)
+        if not holds_content and (element.tag in ("nav", "button") or _prose_length(element) <= most):
+            element.clear(keep_tail=True)
+
+
+def _looks_surrounding(element: Element) -> bool:
+    tag, names = element.tag, class_words(element)
+    if tag == "button":
+        return next(element.iterancestors("th", "td", "h2", "h3", "h4"), None) is None
+    if tag in ("nav", "dialog") or element.get("role") in _ROLES or _SURROUNDING.search(names):
+        return not re.search(r"footnote|endnote|\b(?:has|with|no|date)\b", names)
+    if _EDGE.search(f"{tag} {names}") or (tag == "ul" and _is_menu(element)):
+        inside = next(element.iterancestors("article", "main", "table", "figure"), None) is not None
+        return not inside and not re.search(r"footnote|\b(?:entry|post|article|story|date|card|table|section)\b", names)
+    return False
+
+
+def _is_menu(items: Element) -> bool:
+    """A list of nothing but short links within the site. A list of references leads elsewhere."""
+    links = items.findall(".//a[@href]")
+    local = sum("//" not in link.get("href", "") for link in links)
+    return local > max(2, len(links) / 2) and len(text_of(items)) < sum(min(len(text_of(a)), 40) + 3 for a in links)
+
+
+def _prose_length(element: Element) -> int:
+    """The characters of visible text outside links."""
+    if is_unseen(element) or element.tag == "a":
+        return 0
+    own = len((element.text or "").strip())
+    return own + sum(_prose_length(child) + len((child.tail or "").strip()) for child in element)
+
+
+def _check_content(document: Document, headlines: list[str], asks_password: bool, scripted: bool) -> None:
+    words = document.text.lower()
+    if len(words) > 4 * _LITTLE_TEXT or document.tables:
+        return
+    parts = [part for line in headlines for part in re.split(r"[|:!.…?·–—()]| - ", line.lower().replace("’", "'"))]
+    names = {_STATUS.sub("", part.strip(), count=1) or "error" for part in parts if part.strip()}
+    little = len(words) < _LITTLE_TEXT
+    if names & _ERROR_TITLES and (little or not re.search(r"\d ?%|[$€£]\d", words)):
+        raise SourceError("it is an error page, not the document")
+    if little and (names & _WALL_TITLES or _WALL.search(words) or (asks_password and not re.search(r"\d", words))):
+        raise SourceError("it is a login, subscription or robot check; save the page from a browser and add that file")
+    has_sentence = any(block.kind != "heading" and block.end - block.start > 40 for block in document.blocks)
+    if little and scripted and not re.search(r"\d", words) and (_SHELL.search(words) or not has_sentence):
+        raise SourceError("it is an empty shell that scripts fill in; save the page from a browser and add that file")
