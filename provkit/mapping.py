@@ -18,6 +18,7 @@ from provkit.figures.context import Context
 from provkit.figures.dates import find_dates
 from provkit.figures.periods import parse_period
 from provkit.figures.prose import figures_in
+from provkit.figures.tagging import WORDS, is_common
 from provkit.records import columns as col
 from provkit.records.claim import ALIASES, Claim, iso_date
 from provkit.records.columns import Row
@@ -33,6 +34,7 @@ Claims = str | os.PathLike[str] | pd.DataFrame | Claim | Mapping[str, Any] | Ite
 _UNCHECKED = {"quote": "unchecked", "support": "unproven", "review": "pending", "made_by": "import"}
 _DATES = ("publication_date", "period_start", "period_end")
 _UNDATED = ("undated", "n.d.", "n/a", "na", "none", "null", "unknown")
+_NARROWING = WORDS["qualifiers"] | {"forecast", "excluding", "including", "segment", "division", "business", "region"}
 _KNOWN = frozenset(col.COLUMNS)
 # A spreadsheet runs a CSV cell that starts like this. A leading apostrophe stops it, and is taken off when read back.
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
@@ -139,7 +141,8 @@ def claim_rows(record: Row, context: Context | None = None) -> list[Row]:
     for figure in cast("list[Figure | None]", figures) or [None]:
         row = base | {"content_type": content_type(claim, figure)}
         if figure:
-            figure = completed(figure, next((other for other in in_excerpt if _same_amount(figure, other)), None))
+            printed = next((other for other in in_excerpt if _same_amount(figure, other)), None)
+            figure = completed(figure, printed and printed._replace(scope=_narrowing(printed.scope, excerpt)))
             row |= zip(col.FIGURE_COLUMNS, col.figure_values(figure), strict=True)
         # A period given for the whole record belongs to the figures that name none of their own.
         keeps_own_period = len(figures) > 1 and figure and figure.period
@@ -161,6 +164,17 @@ def _context(published: str | None) -> Context:
 
 def _same_amount(one: Figure, other: Figure) -> bool:
     return abs(abs(one.value) - abs(other.value)) <= max(one.precision, other.precision) / 2
+
+
+def _narrowing(scope: str | None, excerpt: str) -> str:
+    """The parts of an excerpt's scope that a claim should not have left out: names, bases and groups, not its story."""
+
+    def narrows(part: str) -> bool:
+        named = any(word[0].isupper() and not is_common(word.lower()) for word in part.split())
+        singled_out = any(form.format(part) in excerpt for form in ("mong {}", "{} alone", "{} only"))
+        return named or singled_out or not _NARROWING.isdisjoint(part.lower().split())
+
+    return SCOPES.join(filter(narrows, (scope or "").split(SCOPES)))
 
 
 def completed(figure: Figure, printed: Figure | None) -> Figure:

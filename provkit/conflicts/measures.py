@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from provkit.conflicts.words import GENERIC, NEUTRAL, OUTLAYS, QUALIFIERS, TWO_WAY
+from provkit.conflicts.words import GENERIC, NEUTRAL, OUTLAYS, PERCENT_FILLER, QUALIFIERS, TWO_WAY
 from provkit.figures.terms import name_key, stem, terms
 from provkit.figures.units import convert, unit_named
 
@@ -56,6 +56,8 @@ def meaning(subject: str, metric: str, scope: str, unit: str) -> Meaning:
     if _PLURAL_NOUN.fullmatch(unit) and base == unit and not unit_named(unit):
         what, base = (*what, *content(unit)), ""
     words = who | where | frozenset(what)
+    if base in ("%", "pp"):
+        words -= PERCENT_FILLER
     kind = _CURRENCY.sub("money", base, count=1)
     core = words - QUALIFIERS
     cores = [core, core - where.difference(what, who)]

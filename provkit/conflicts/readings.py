@@ -89,8 +89,8 @@ def _reading(position: int, row: Row, origin: str) -> Reading | None:
     slack = (row.precision if row.precision >= 0 else _precision(row.value)) * meant.scale / 2
     if row.bound == "about":
         slack = max(slack, abs(value) * _ABOUT)
-    elif row.bound in ("at least", "at most"):  # of the size: a fall of at least 5% is -5% or below
-        upwards = (row.bound == "at least") == (value >= 0)
+    elif row.bound in ("at least", "at most"):
+        upwards = (row.bound == "at least") == (ends[0] == row.value)
         low, high, slack = (low, math.inf, 0) if upwards else (-math.inf, high, 0)
     elif low < high:
         slack = 0

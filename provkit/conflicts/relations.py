@@ -72,6 +72,8 @@ def _replaces(new: Reading, old: Reading) -> bool:
         return False
     if _names(new.row.relevant_excerpt, old) and not _names(new.row.value_text, old):
         return True
+    if new.row.source_url == old.row.source_url:
+        return False
     if new.origin == old.origin:
         return new.row.vintage == "revised" or "replaces" in said
     # With no old figure named, a firm that revises its estimate says nothing of a rival's.

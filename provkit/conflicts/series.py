@@ -15,6 +15,7 @@ from provkit.conflicts.words import TITLE_FILLER
 from provkit.figures.terms import name_key, terms
 
 _NEIGHBOURS = 4  # in order of value, those among which a rounded figure looks for its original
+_SPARE_WORDS = 2
 _TELLING = 200  # a value this many times its rounding is not shared by chance
 
 
@@ -25,12 +26,14 @@ class _Series:
         self.readings: list[Reading] = []
         self.printed: dict[Hashable, Reading] = {}
         self.by_period: dict[Hashable, Reading] = {}
+        self.has_cell = False
         self.joined: Self | None = None
         self.add(readings)
 
     def add(self, readings: Iterable[Reading]) -> None:
         for reading in readings:
             self.readings.append(reading)
+            self.has_cell |= bool(reading.cell)
             if reading.period:
                 for known, key in ((self.printed, _printing(reading)), (self.by_period, reading.period)):
                     if key not in known or reading.slack < known[key].slack:
@@ -115,7 +118,7 @@ def _place(reading: Reading) -> Hashable:
 
 @lru_cache(maxsize=1 << 12)
 def _title(text: str) -> frozenset[str]:
-    return frozenset(term for term in terms(text) if not term.isdigit()) - TITLE_FILLER
+    return frozenset(term for term in content(text) if not term[0].isdigit()) - TITLE_FILLER
 
 
 def _any_clash(group: Iterable[_Series]) -> bool:
@@ -146,22 +149,39 @@ def _join_the_rest(group: list[_Series], named: _Series) -> None:
     if not _any_clash(group):
         for series in group[1:]:
             main = group[0].whole
-            one, other = main.readings[0], series.readings[0]
-            if not (one.cell and other.cell and one.origin == other.origin and main.differs(series)):
+            if (
+                main.readings[0].origin != series.readings[0].origin
+                or not main.differs(series)
+                or _one_thing(main, series)
+            ):
                 main.join(series)
-    elif len(group) == 2 and _both_in_full(*group):
+    elif len(group) == 2 and _contradict(*group):
         group[0].join(group[1], despite_clash=True)
-    elif named.readings and not any(reading.cell for reading in named.readings):
-        first, *others = sorted((s for s in group if s is not named), key=lambda series: -len(series.printed))
-        if not others or len(first.readings) > max(len(series.readings) for series in others):
+    elif named.readings and not named.has_cell:
+        first, *others = sorted((s for s in group if s is not named), key=lambda series: -len(series.readings))
+        if not others or len(first.readings) > len(others[0].readings):
             named.join(first)
 
 
-def _both_in_full(one: _Series, other: _Series) -> bool:
-    """A sentence against a table or another sentence, under a label too particular to mean two things."""
-    sentences = [series.readings[0] for series in (one, other) if not any(r.cell for r in series.readings)]
+def _one_thing(one: _Series, other: _Series) -> bool:
+    """Whether one originator's differing figures in two documents are of one thing, and not of two tables or topics."""
+    if one.has_cell and other.has_cell:
+        return False
+    return all(s.has_cell or s.readings[0].meaning.detail > 2 or any(map(_is_plain, s.readings)) for s in (one, other))
+
+
+def _contradict(one: _Series, other: _Series) -> bool:
+    """Whether one document names the same measure in full twice: plainly, and under a label particular to it."""
+    sentences = [series.readings[0] for series in (one, other) if not series.has_cell]
     return (
         bool(sentences)
-        and one.readings[0].row.claim != other.readings[0].row.claim
-        and all(reading.meaning.detail >= 2 or _names_it_in_full(reading) for reading in sentences)
+        and _place(one.readings[0]) != _place(other.readings[0])  # sections in parallel repeat their wording
+        and all(
+            _is_plain(reading) and (reading.meaning.detail > 1 or _names_it_in_full(reading)) for reading in sentences
+        )
     )
+
+
+def _is_plain(reading: Reading) -> bool:
+    """Whether a sentence says little but its label, so that no scope can hide in its other words."""
+    return bool(reading.row.vintage) or len(_title(reading.row.claim) - reading.measure.words) <= _SPARE_WORDS

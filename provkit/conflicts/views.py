@@ -38,14 +38,17 @@ def _figures(readings: list[Reading]) -> str:
 def comparisons(claims: pd.DataFrame) -> pd.DataFrame:
     """A row for each measure and period that several claims state, most serious first.
 
-    Conflicts come before revisions and agreements. Within each, a wide `gap` (the spread as a share of the largest
-    figure) in a large figure that is printed often comes first.
+    Conflicts come before revisions, and those before agreements. Within each come first the headline measures (printed
+    often, under a short label) that moved by much for their subject. `gap` is the spread over the largest figure.
     """
     claims = _annotated(claims)
     claims = claims[claims["relation"].isin(_SERIOUSNESS)]
     notes = {name: texts(claims, name) for name in _COMPARISON if name in claims}
     ranked = []
-    for comparison_id, readings in _by(claims, "comparison_id").items():
+    groups = _by(claims, "comparison_id")
+    peers = grouped((readings[0] for readings in groups.values()), lambda r: (r.row.subject, r.measure.unit))
+    large = {key: sorted(abs(r.value) for r in same)[len(same) * 9 // 10] for key, same in peers.items()}
+    for comparison_id, readings in groups.items():
         rank = min(_SERIOUSNESS.index(notes["relation"][reading.position]) for reading in readings)
         lead = max(reversed(readings), key=lambda reading: bool(reading.cell))
         values = [reading.value for reading in readings]
@@ -54,7 +57,9 @@ def comparisons(claims: pd.DataFrame) -> pd.DataFrame:
         row: dict[str, object] = {name: column[lead.position] or None for name, column in notes.items()}
         row |= {"relation": _SERIOUSNESS[rank], "figures": _figures(readings), "gap": gap, "claims": len(readings)}
         row["sources"] = len({reading.row.source_url for reading in readings})
-        ranked.append(((rank, -gap * len(readings), comparison_id), row))
+        size = large[readings[0].row.subject, readings[0].measure.unit]
+        moved = min(spread / size, 1) ** 0.5 if spread and size else 1
+        ranked.append(((rank, -moved * len(readings) / (len(lead.measure.words) + 1), comparison_id), row))
     frame = pd.DataFrame([row for _, row in sorted(ranked, key=lambda item: item[0])], columns=list(_COMPARISON))
     return frame.astype({"gap": float, "sources": int, "claims": int, "origins": "Int64"})
 

@@ -22,6 +22,7 @@ def _pattern(entries: str, flags: int = 0) -> re.Pattern[str]:
 NEUTRAL = _pattern(_WORDS["neutral"], re.I)
 QUALIFIERS, GENERIC, OUTLAYS = _terms("qualifiers"), _terms("generic"), _terms("outlays")
 TWO_WAY, TITLE_FILLER = _terms("two_way"), _terms("title_filler")
+PERCENT_FILLER = _terms("percent_filler")
 PLATFORMS = frozenset(listed(_WORDS["platforms"]))
 _CUES = {name: _pattern(entries) for name, entries in _WORDS["cues"].items()}
 _ANY_CUE = _pattern(",".join(_WORDS["cues"].values()))

@@ -16,7 +16,7 @@ from provkit.records.errors import ClaimError
         ({"value": 40, "value_high": 50}, {"value": 53}, "conflict"),
         ({"value": 5e6, "bound": "at least"}, {"value": 4.7e6}, "conflict"),
         ({"value": 5e6, "bound": "at least"}, {"value": 5.9e6}, "agreement"),
-        ({"value": -5, "bound": "at least"}, {"value": -8}, "agreement"),
+        ({"value": -5, "bound": "at most"}, {"value": -8}, "agreement"),
         ({"value": 612, "bound": "about"}, {"value": 620.5}, "agreement"),
         ({"value": 2.4, "unit": "GW"}, {"value": 2_410, "unit": "MW"}, "agreement"),
         ({"value": 2.4, "unit": "GW"}, {"value": 2.4, "unit": "GWh"}, "standalone"),
