@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
 from provkit.evidence.typography import FoldedText, encode, fold
-from provkit.evidence.vocabulary import any_of
+from provkit.evidence.vocabulary import any_word
 from provkit.figures.context import context_of
 from provkit.figures.tables import table_statements
 from provkit.figures.terms import terms
@@ -31,12 +31,13 @@ _JOINS_DIGITS = r"[-–.,:/'’\u00a0\u2009\u202f]"
 _INSIDE_WORD_OR_NUMBER = re.compile(
     rf"(?<={_LETTER})[-‑'’]?{_LETTER} | (?<={_LETTER}[-‑]){_LETTER} | (?<=[^\W\d][-\u00ad]\n)[a-z] | [-\u00ad]\n[a-z]"
     rf"| (?<=\d){_JOINS_DIGITS}\d | (?<=\d{_JOINS_DIGITS})\d | (?<=\d)[ ]\d{{3}}(?![\d,.]\d|\d)"
-    rf"| (?<=[-−])[$€£¥]?\d | (?<=[-−][$€£¥])\d | (?<=[\s$]\.)\d | (?<=\d)\s?(?:[%‰万亿億千]|{any_of('scale')})",
+    rf"| (?<=[-−])[$€£¥]?\d | (?<=[-−][$€£¥])\d | (?<=[\s$]\.)\d | (?<=\d)\s?(?:[%‰万亿億千]|{any_word('scale')})",
     re.VERBOSE | re.IGNORECASE,
 )
-_COMPOUND = re.compile(r"(?<![^\W\d])[^\W\d]++[-‐‑][^\W\d]+")
-_QUALIFIER = re.compile(rf"{any_of('negation', 'forecast', 'hedge')}|n['’]t\b", re.IGNORECASE)
-_NEW_CLAUSE = re.compile(rf"{any_of('joiner')}|;|[.!?]\s", re.IGNORECASE)
+_HYPHEN_IN_WORD = re.compile(r"[-‐‑](?<=[^\W\d].)[^\W\d]")
+_HYPHEN_AFTER_LETTER = re.compile(r"[-‐‑–—\u00ad\ufffe](?<=[^\W\d].)")
+_QUALIFIER = re.compile(rf"{any_word('negation', 'forecast', 'hedge', 'condition', 'doubt')}|n['’]t\b", re.IGNORECASE)
+_NEW_CLAUSE = re.compile(rf"{any_word('and', 'break')}|;|[.!?]\s", re.IGNORECASE)
 _ASIDE = re.compile(r"\s*(?:,.*,|\(.*\),?|[—–].*[—–])\s*", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?。][\"'”’)]?\s*$")
 _DIGIT = re.compile(r"\d")
@@ -207,8 +208,8 @@ def _occurrences(text: bytes, key: bytes) -> Iterator[int]:
 
 
 def _keeps_hyphens(text: str, other: str) -> bool:
-    compounds = _COMPOUND.findall(text) if "-" in text else ()
-    return all(re.sub(r"\s", "", other).count("-") or not other.isascii() for _ in compounds)
+    """Whether each hyphen inside a word of the text is in the other too: "re-sign" is not "resign"."""
+    return len(_HYPHEN_IN_WORD.findall(text)) <= len(_HYPHEN_AFTER_LETTER.findall(other))
 
 
 def _differences(quote: str, source_words: str) -> str:

@@ -1,38 +1,112 @@
-"""Does an excerpt support a claim?"""
+"""Does an excerpt support a claim? Only what code can establish is `supported`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from provkit.evidence.amounts import compare_amounts
+from provkit.evidence.arithmetic import chains, old_and_new, sums
+from provkit.evidence.clauses import Clause
+from provkit.evidence.excerpts import Excerpt, read_excerpt, sentences_of
+from provkit.evidence.matching import Finding, backing, same_words
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
+from provkit.records.errors import ClaimError
 from provkit.records.figure import CellEvidence, Figure
 
+Support = Literal["supported", "contradicted", "unproven"]
 _NO_CONTEXT = Context()
+_OWNER = re.compile(r"^[^:]{1,60}: (?=.* was )")
+_PLAIN_NUMBER = re.compile(r"-?[\d,]+(?:\.\d+)?")
 
 
 @dataclass(frozen=True)
 class Check:
     """A verdict, why, and the excerpt's figure behind each figure of the claim."""
 
-    support: Literal["supported", "contradicted", "unproven"]
+    support: Support
     reason: str
     matches: tuple[Figure | None, ...] = field(default=(), repr=False)
 
 
 def check_claim(claim: str, excerpt: str) -> Check:
-    """Check a claim against an excerpt, with no study and no model."""
+    """Check a claim against an excerpt of prose or pipe tables, with no study and no model.
+
+    >>> check_claim("Sales were $0.4 billion in 2024.", "In 2024 revenue reached $400 million.").support
+    'supported'
+    """
+    for name, text in (("claim", claim), ("excerpt", excerpt)):
+        if not isinstance(text, str):
+            raise ClaimError(f"The {name} must be text, not {text!r}.")
     return check_against(claim, excerpt)
 
 
 def check_against(
     claim: str, excerpt: str, figures: Sequence[Figure] | None = None, context: Context = _NO_CONTEXT, around: str = ""
 ) -> Check:
-    """The same check, where the excerpt's figures and its document are known."""
-    known = figures_in(excerpt, context) if figures is None else figures
-    if claim.split() == excerpt.split():
-        return Check("supported", "The excerpt says this in the same words.", tuple(known))
-    matches = tuple(next((g for g in known if g.value == f.value), None) for f in figures_in(claim, context))
-    if CellEvidence.parse(excerpt) and any(matches):
-        return Check("supported", "The cell holds this figure.", matches)
-    return Check("unproven", "The claim is not in the excerpt's words.", matches)
+    """The same check, where a study knows the excerpt's figures, its document, and the headings `around` it."""
+    if claim.split() == excerpt.split() and claim.strip():
+        matches = figures_in(excerpt, context) if figures is None else figures
+        return Check("supported", "The excerpt says this in the same words.", tuple(matches))
+    if CellEvidence.parse(excerpt):
+        if figures and _reads_out(claim, figures[0]):
+            matches = [figures[0] if read.value == figures[0].value else None for read in figures_in(claim, context)]
+            return Check("supported", "The cell prints this figure under these labels.", tuple(matches))
+        if figures is None and not around:
+            claim = _OWNER.sub("", claim)  # a cell by itself never says whose it is
+    findings = examine(claim, read_excerpt(Excerpt(excerpt, figures, around), context), context)
+    verdict = worst(findings)
+    matches = [finding.printed if finding.support == "supported" else None for finding in findings if finding.claimed]
+    return Check(verdict.support, verdict.reason, tuple(matches))
+
+
+def _reads_out(claim: str, cell: Figure) -> bool:
+    """Whether the claim is "Subject: Metric (scope) was amount (period).", whatever words and digits the labels hold."""
+    subject, scope = f"{cell.subject}: " if cell.subject else "", f" ({cell.scope})" if cell.scope else ""
+    before, after = f"{subject}{cell.metric or 'The figure'}{scope} was ", f" ({cell.period.label})." if cell.period else "."
+    if not (claim.startswith(before) and claim.endswith(after)):
+        return False
+    amount = claim[len(before) : -len(after)]
+    if _PLAIN_NUMBER.fullmatch(amount):
+        return not cell.unit and float(amount.replace(",", "")) == cell.value
+    read = figures_in(amount, _NO_CONTEXT)
+    is_whole = len(read) == 1 and amount[read[0].end :].strip() in ("", cell.unit)
+    return is_whole and compare_amounts(read[0], cell) == "same"
+
+
+def worst(findings: Sequence[Finding]) -> Finding:
+    """The finding that decides the whole: a contradiction, else a doubt, else all the reasons for support."""
+    if not findings:
+        return Finding("unproven", "The claim is empty.")
+    for support in ("contradicted", "unproven"):
+        if found := next((finding for finding in findings if finding.support == support), None):
+            return found
+    return findings[0]._replace(reason=" ".join(dict.fromkeys(finding.reason for finding in findings)))
+
+
+def examine(claim: str, evidence: Sequence[Clause], context: Context) -> list[Finding]:
+    """A finding for each figure of the claim, in order, and for each clause that has none."""
+    findings: list[Finding] = []
+    for sentence in sentences_of(claim, context):
+        findings += same_words(sentence, evidence) or _paraphrase(sentence, evidence)
+    return findings
+
+
+def _paraphrase(sentence: list[Clause], evidence: Sequence[Clause]) -> list[Finding]:
+    findings = [backing(figure, clause, evidence) for clause in sentence for figure in clause.figures or [None]]
+    places = {id(finding.claimed): index for index, finding in enumerate(findings)}
+    for total in sums(sentence):
+        stated, parts = findings[at := places[id(total.stated)]], [findings[places[id(part)]] for part in total.parts]
+        if stated.support == "unproven" and not total.holds:
+            findings[at] = Finding("contradicted", f"{total}, not {total.stated.value_text}.", total.stated)
+        elif stated.support == "unproven" and all(part.support == "supported" for part in parts):
+            findings[at] = Finding("supported", f"{total}.", total.stated)
+    for chain in chains(sentence):
+        if pair := old_and_new(chain):
+            old, new = pair
+            at, direction = places[id(new)], next(clause.direction for figure, clause in chain if figure is new)
+            if direction == ("down" if abs(new.value) > abs(old.value) else "up") and old.value * new.value > 0:
+                reason = f"From {old.value_text} to {new.value_text} is not {direction}."
+                findings[at] = findings[at]._replace(support="contradicted", reason=reason)
+    return findings

@@ -11,7 +11,7 @@ _LOOK_ALIKES = {
     **dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff\ufffe\x02•●▪◦■\uf0b7\uf0a7|", ""),
 }
 _DIGIT_GAP = re.compile(r"(?<=\d)[\s|](?=[\s|]*+\d)")  # "4 12" is not "412"
-_WORD_HYPHEN = re.compile(r"[-‐‑](?<=[^\W\d_].)(?=\s*+[^\W\d_])")
+_WORD_HYPHEN = re.compile(r"[-‐‑–—](?:(?<=[^\W\d].)|(?<=[^\W\d]\s.))(?=\s*+[^\W\d])")
 _RUN = re.compile(r"\S{1,64}")  # bounded, as some scripts have no spaces
 
 

@@ -1,15 +1,19 @@
-"""The word lists that the checks use, read from `words/`."""
+"""The word lists that the checks use."""
 
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 
-WORDS: dict[str, frozenset[str]] = {
-    name: frozenset(word.replace("_", " ") for word in words.split())
-    for name, words in tomllib.loads(files(__package__).joinpath("words/checks.toml").read_text("utf-8")).items()
-}
+from provkit.figures.vocabulary import any_of, listed
+
+_TABLES = tomllib.loads((Path(__file__).parent / "words" / "checks.toml").read_text("utf-8"))
+WORDS = {name: frozenset(listed(entries)) for table in _TABLES.values() for name, entries in table.items()}
 
 
-def any_of(*names: str) -> str:
+def kinds(table: str) -> dict[str, str]:
+    """Each word of a table's lists, with the name of its list."""
+    return {word: name for name in _TABLES[table] for word in WORDS[name]}
+
+
+def any_word(*names: str) -> str:
     """A pattern for any whole word or phrase of these lists."""
-    words = sorted(set().union(*(WORDS[name] for name in names)), key=lambda word: (-len(word), word))
-    return r"\b(?:" + "|".join(word.replace(" ", r"\s+") for word in words) + r")\b"
+    return rf"\b{any_of(word for name in names for word in WORDS[name])}\b".replace(" ", r"\s")

@@ -1,0 +1,95 @@
+"""An excerpt of prose, cells and tables, as the clauses that it asserts."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from provkit.evidence.amounts import unit_words
+from provkit.evidence.clauses import Clause, clauses_of, content, moods, tokens_of
+from provkit.figures.context import Context
+from provkit.figures.prose import figures_in
+from provkit.figures.sentences import sentence_spans
+from provkit.figures.tables import table_statements
+from provkit.figures.terms import terms
+from provkit.records.figure import CellEvidence, Figure
+from provkit.sources.text import read_text
+
+_MARKER = re.compile(r"\[\^?\d[\d,–\- ]{0,20}\]")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
+_EITHER_SIGN = re.compile(r"\b([a-z]++)\W{0,2}\(([a-z]++)\)|\(([a-z]++)\)\W{0,2}([a-z]++)", re.IGNORECASE)
+_REFERS_BACK = ("this", "that", "these", "those", "it", "its", "they", "their", "he", "his", "she", "her", "the company")
+
+
+class Excerpt(NamedTuple):
+    """Evidence, with the figures that a study read in it and the title, subject and heading that it stands under."""
+
+    text: str
+    figures: Sequence[Figure] | None = None
+    around: str = ""
+
+
+def sentences_of(text: str, context: Context, known: list[Figure] | None = None) -> Iterator[list[Clause]]:
+    """The clauses of each sentence. A figure in `known` takes the place of the one read here, and leaves that list."""
+    text = _MARKER.sub(lambda marker: " " * len(marker[0]), text)
+    for start, end in sentence_spans(text):
+        sentence = " ".join(text[start:end].split())
+        tokens = tokens_of(sentence, figures_in(sentence, context), context)
+        if known:
+            tokens = [t._replace(figure=_take(known, t.figure.value_text) or t.figure) if t.figure else t for t in tokens]
+        if tokens:
+            yield clauses_of(sentence, tokens)
+
+
+def _take(known: list[Figure], printed: str) -> Figure | None:
+    same = (i for i, figure in enumerate(known) if "".join(figure.value_text.split()) == "".join(printed.split()))
+    return None if (index := next(same, None)) is None else known.pop(index)
+
+
+def read_excerpt(excerpt: Excerpt, context: Context) -> list[Clause]:
+    known, clauses, prose = list(excerpt.figures or ()), list[Clause](), list[str]()
+    for block in _BLANK_LINE.split(excerpt.text):
+        if (cell := CellEvidence.parse(block)) and (figure := _take(known, cell.cell) or _only_one(known, excerpt)):
+            clauses.append(_cell_clause(cell, figure, context))
+        else:
+            prose.append(block)
+    if "|" in (text := "\n\n".join(prose)):
+        document = read_text(text)
+        for statement in table_statements(document, context):
+            if (cell := CellEvidence.parse(statement.excerpt)) and statement.figure:
+                clauses.append(_cell_clause(cell, statement.figure, context))
+        prose = [document.text[block.start : block.end] for block in document.blocks if block.kind != "table"]
+    before: list[Clause] = []
+    for sentence in (sentence for block in prose for sentence in sentences_of(block, context, known)):
+        if before and sentence[0].tokens[0].word in _REFERS_BACK:
+            for clause in sentence:
+                clause.lent |= _leading_name(before[0])
+            for clause in before:
+                clause.moods |= sentence[0].moods & {"doubt"}
+        clauses += (before := sentence)
+    around = set(terms(excerpt.around))
+    for clause in clauses:
+        clause.lent |= around
+        for figure in clause.figures:
+            clause.lent |= {*terms(f"{figure.subject or ''}, {figure.attributed_to or ''}"), *unit_words(figure)}
+            clause.lent |= set(terms(figure.scope or ""))
+    return clauses
+
+
+def _only_one(known: list[Figure], excerpt: Excerpt) -> Figure | None:
+    return known.pop() if len(known) == 1 and CellEvidence.parse(excerpt.text) else None
+
+
+def _leading_name(clause: Clause) -> set[str]:
+    verb = next((index for index, token in enumerate(clause.tokens) if token.tag in "ebhaUDfy"), 0)
+    return content(token for token in clause.tokens[:verb] if token.tag == "N")
+
+
+def _cell_clause(cell: CellEvidence, figure: Figure, context: Context) -> Clause:
+    def side(label: re.Match[str]) -> str:
+        """ "Income (loss)" is a loss only when the cell is negative."""
+        return (label[2] or label[3]) if figure.value < 0 else (label[1] or label[4])
+
+    measure = tokens_of(_EITHER_SIGN.sub(side, f"{figure.metric or cell.row}, {figure.scope or ''}"), (), context)
+    labels = tokens_of(_EITHER_SIGN.sub(side, f"{cell.title}, {cell.column}, {cell.row}"), (), context)
+    own = content(measure) | ({*terms("previously")} if figure.vintage == "replaced" else set())
+    return Clause(cell.text, [figure], own, content(labels), moods(measure))

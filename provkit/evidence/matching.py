@@ -1,0 +1,193 @@
+"""The clause of the evidence that backs one figure of a claim, or tells against it."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from provkit.evidence.amounts import compare_amounts, same_period, unit_kind
+from provkit.evidence.arithmetic import is_change
+from provkit.evidence.clauses import Clause, Token
+from provkit.evidence.vocabulary import WORDS
+from provkit.evidence.wording import mood_gap, sides_gap, wording_gap
+from provkit.figures.terms import terms
+from provkit.records.figure import Figure
+
+_OUTFLOWS = frozenset(term for word in WORDS["outflows"] for term in terms(word))
+_AMOUNT_GAPS = {
+    "unit": "The claim's {0} and the excerpt's {1} are in different units.",
+    "bound": "The claim has {0}, but the excerpt has {1}.",
+    "rounding": "{0} is not a fair rounding of the excerpt's {1}.",
+    "different": "The excerpt gives {1}, not {0}.",
+}
+
+
+class Finding(NamedTuple):
+    """The verdict on one figure of a claim, or on a clause with none."""
+
+    support: Literal["supported", "contradicted", "unproven"]
+    reason: str
+    claimed: Figure | None = None
+    printed: Figure | None = None
+    source: Clause | None = None
+    closeness: int = 0  # among failures, how far the evidence got
+
+
+def _said(figure: Figure) -> str:
+    return f"{figure.bound} {figure.value_text}" if figure.bound and figure.value > 0 else figure.value_text
+
+
+def _amount_finding(claimed: Figure, printed: Figure, source: Clause, signed: bool = True) -> Finding:
+    agreement = compare_amounts(claimed, printed, signed)
+    if agreement == "same":
+        when = f" ({printed.period.label})" if printed.period else ""
+        return Finding("supported", f"The excerpt gives {_said(printed)}{when}.", claimed, printed, source)
+    reason = _AMOUNT_GAPS[agreement].format(_said(claimed), _said(printed))
+    if agreement == "different" and compare_amounts(claimed, printed, signed=False) == "same":
+        reason = f"The excerpt has {printed.value_text} with the opposite sign or direction."
+    is_mislabelled = agreement == "unit" and claimed.value == printed.value and unit_kind(claimed) and unit_kind(printed)
+    support: Literal["contradicted", "unproven"] = "contradicted" if agreement == "different" or is_mislabelled else "unproven"
+    return Finding(support, reason, claimed, printed, source, 5)
+
+
+def _skeleton(tokens: list[Token]) -> list[str]:
+    return [token.word for token in tokens if token.tag not in ",():d"]
+
+
+def same_words(sentence: list[Clause], evidence: Sequence[Clause]) -> list[Finding] | None:
+    """Findings on a sentence that the evidence prints word for word, or None. Only its figures can be wrong."""
+    words, outcomes = _skeleton(sentence[0].tokens), []
+    claimed = [figure for clause in sentence for figure in clause.figures]
+    for _, group in groupby(evidence, key=lambda clause: id(clause.tokens)):
+        clauses = list(group)
+        if _skeleton(clauses[0].tokens) == words and clauses[0].moods == sentence[0].moods and words:
+            printed = [(figure, clause) for clause in clauses for figure in clause.figures]
+            outcomes.append(
+                [_amount_finding(ours, *theirs) for ours, theirs in zip(claimed, printed, strict=True)]
+                or [Finding("supported", "The excerpt says this in the same words.", source=clauses[0])]
+            )
+    return min(outcomes, key=lambda found: sum(finding.support != "supported" for finding in found), default=None)
+
+
+def backing(claimed: Figure | None, claim: Clause, evidence: Sequence[Clause]) -> Finding:
+    """Support if any clause gives it. A contradiction needs the same measure and period with another value."""
+    if claimed is None:
+        findings = [_assertion(claim, source, evidence) for source in evidence if source.tokens]
+    else:
+        findings = [_figure(claimed, claim, f, source, evidence) for source in evidence for f in source.figures]
+    missing = f"The excerpt has no figure that matches {claimed.value_text}." if claimed else "The excerpt does not say this."
+    # The right value in slightly other words outranks a contradiction: the claim may well mean that one.
+    return max(
+        [Finding("unproven", missing, claimed), *filter(None, findings)],
+        key=lambda finding: (finding.support == "supported", finding.closeness),
+    )
+
+
+def _assertion(claim: Clause, source: Clause, evidence: Sequence[Clause]) -> Finding | None:
+    if not (shared := len(claim.own & source.own)):
+        return None
+    gap = wording_gap(claim, source) or mood_gap(claim.moods, source.moods) or _period_gap(None, claim, None, source)
+    if not gap and claim.direction != source.direction:
+        gap = "The claim and the excerpt give different directions."
+    gap = gap or sides_gap(claim, source, _sentence(source, evidence))
+    return Finding("unproven" if gap else "supported", gap or "The excerpt says this.", None, None, source, shared)
+
+
+def _sentence(source: Clause, evidence: Sequence[Clause]) -> list[Clause]:
+    return [clause for clause in evidence if clause.tokens is source.tokens]
+
+
+def _figure(claimed: Figure, claim: Clause, printed: Figure, source: Clause, evidence: Sequence[Clause]) -> Finding | None:
+    is_unsigned_outflow = claim.own & _OUTFLOWS and not is_change(claimed) and claimed.value_text[:1] not in "-−("
+    signed = not (is_unsigned_outflow and not source.tokens and claimed.value * printed.value < 0)
+    amount = _amount_finding(claimed, printed, source, signed)
+    is_same_size = compare_amounts(claimed, printed, signed=False) == "same"
+    if not is_same_size and (unit_kind(claimed) != unit_kind(printed) and claimed.value != printed.value):
+        return None
+
+    def doubt(reason: str, closeness: int) -> Finding | None:
+        return Finding("unproven", reason, claimed, printed, source, closeness) if is_same_size else None
+
+    period_gap = _period_gap(claimed, claim, printed, source)
+    if gap := wording_gap(claim, source):
+        is_other_measure = period_gap or not claim.own & source.own or source.tokens and len(_sentence(source, evidence)) > 1
+        return doubt(f"{gap[:-1]} ({printed.value_text}).", 1 if is_other_measure else 6)
+    if gap := period_gap or _role_gap(claimed, claim, printed, source, evidence):
+        return doubt(gap, 2)
+    if claim.moods ^ source.moods == {"negation"} and is_same_size and "negation" not in (claim.moods & source.moods):
+        return Finding("contradicted", mood_gap(claim.moods, source.moods) or "", claimed, printed, source, 4)
+    if gap := mood_gap(claim.moods, source.moods):
+        return doubt(gap, 3)
+    if amount.support != "supported":
+        is_comparable = bool(claimed.period) == bool(printed.period) and "negation" not in claim.moods
+        return amount if is_comparable else amount._replace(support="unproven", closeness=2)
+    if claim.direction and not is_change(claimed) and not claim.is_base(claimed):
+        direction = source.direction or _trend(printed, source, evidence)
+        if direction not in (None, claim.direction) and source.direction:
+            return amount._replace(support="contradicted", reason=f"The excerpt has it going {direction}.", closeness=7)
+        if direction != claim.direction:
+            return doubt(f"The excerpt gives {printed.value_text}, but does not show that it went {claim.direction}.", 7)
+    return doubt(gap, 7) if (gap := sides_gap(claim, source, _sentence(source, evidence))) else amount
+
+
+def _period_gap(claimed: Figure | None, claim: Clause, printed: Figure | None, source: Clause) -> str | None:
+    ours, theirs = claimed and claimed.period, printed and printed.period
+    if ours and not (theirs and same_period(ours, theirs)):
+        return f"The excerpt's figure is for {theirs.label if theirs else 'no stated period'}, not {ours.label}."
+    taken = [token.figure.period for token in claim.tokens if token.figure]
+    offered = source.periods or [token.period for token in source.tokens if token.period and not theirs]
+    for period in claim.periods:
+        if period not in taken and not any(same_period(period, other) for other in [*offered, theirs] if other):
+            return f"The excerpt does not say this of {period.label}."
+    return None
+
+
+def _rivals(printed: Figure, source: Clause, evidence: Sequence[Clause]) -> list[tuple[Figure, Clause]]:
+    """The other figures of the same words and kind: in the same sentence or, for a cell, in other cells."""
+    return [
+        (figure, clause)
+        for clause in evidence
+        if clause.own == source.own and (clause.tokens is source.tokens or not (clause.tokens or source.tokens))
+        for figure in clause.figures
+        if figure is not printed and (unit_kind(figure), is_change(figure)) == (unit_kind(printed), is_change(printed))
+    ]
+
+
+def _is_earlier(figure: Figure, other: Figure) -> bool:
+    first, second = figure.period, other.period
+    return bool(first and second and first.end and second.end and first.end < second.end)
+
+
+def _role_gap(claimed: Figure, claim: Clause, printed: Figure, source: Clause, evidence: Sequence[Clause]) -> str | None:
+    """The same number may be a change or a level, an old value or a new one, a cause or a contrast."""
+    reaches = [clause.word_before(figure) == "to" for figure, clause in ((claimed, claim), (printed, source))]
+    if is_change(claimed) != is_change(printed) or (is_change(claimed) and reaches[0] != reaches[1]):
+        return f"The excerpt gives {printed.value_text} as a {'change' if is_change(printed) else 'level'}."
+    if claim.role not in ("main", "base", "aside", source.role) and (source.tokens or claim.role != "part"):
+        return f"The excerpt does not give {printed.value_text} as a {claim.role}."
+    if source.tokens and claim.is_base(claimed) != source.is_base(printed):
+        if not claimed.period or printed.vintage == "replaced" or claimed.vintage == "replaced":
+            return f"Only one of the two gives {printed.value_text} as the figure compared with."
+    for rival, clause in _rivals(printed, source, evidence):
+        if not claimed.period and not claim.is_base(claimed) and _is_earlier(printed, rival):
+            return f"The claim names no period, and the excerpt has a later figure, {rival.value_text}."
+        is_listed = "respectively" in _skeleton(source.tokens) and clause.is_base(rival) == source.is_base(printed)
+        if is_listed and rival.period == printed.period:
+            return f"The excerpt lists {printed.value_text} and {rival.value_text} together: keep its wording."
+    return None
+
+
+def _trend(printed: Figure, source: Clause, evidence: Sequence[Clause]) -> str | None:
+    """Which way the measure went from the figure before this one."""
+    earlier = [
+        rival
+        for rival, clause in _rivals(printed, source, evidence)
+        if (_is_earlier(rival, printed) and _days(rival) // 30 == _days(printed) // 30) or (clause.is_base(rival) and not rival.period)
+    ]
+    latest = [rival for rival in earlier if not any(_is_earlier(rival, other) for other in earlier)]
+    ways = {"up" if abs(printed.value) > abs(r.value) else "down" if r.value != printed.value else None for r in latest}
+    return ways.pop() if len(ways) == 1 and all(rival.value * printed.value > 0 for rival in latest) else None
+
+
+def _days(figure: Figure) -> int:
+    period = figure.period
+    return (period.end - period.start).days + 15 if period and period.start and period.end else 0

@@ -1,0 +1,100 @@
+"""Whether a clause of a claim and a clause of an excerpt say the same thing, figures apart."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from provkit.evidence.amounts import same_period, unit_words
+from provkit.evidence.clauses import DIRECTIONS, Clause, Phrase, Token, content, moods
+from provkit.evidence.vocabulary import WORDS
+from provkit.figures.terms import plain_words, stem, terms
+
+_MOOD_NAMES = {"negation": "a negation", "aim": "an aim", "estimate": "an estimate", "doubt": "a word of doubt"}
+
+
+def shown(wanted: set[str], text: str) -> str:
+    """Terms in the words of the text that they came from."""
+    stems = {part for term in wanted for part in term.split("_")}
+    words = dict.fromkeys(w for w in plain_words(text) if stem(w) in stems or not wanted.isdisjoint(terms(w)))
+    return "“" + ", ".join(list(words or sorted(stems))[:8]) + "”"
+
+
+def wording_gap(claim: Clause, source: Clause) -> str | None:
+    """What keeps the two from being about the same thing."""
+    claimed = claim.own | claim.lent | {word for side in claim.sides for word in side.words}
+    beside = {word for side in source.sides if side.role in ("aside", "part") for word in side.words}
+    if added := claim.own - source.own - source.lent - (beside if claim.tokens and not source.figures else set()):
+        return f"The excerpt does not say {shown(added, claim.text)} of it."
+    understood = {word for figure in claim.figures for word in unit_words(figure)}
+    if claim.tokens[0].word in WORDS["pronouns"]:
+        understood |= {word for figure in source.figures for word in terms(figure.subject or "")}
+    if dropped := source.own - claimed - understood:
+        return f"The claim leaves out {shown(dropped, source.text)}, which may narrow it."
+    if not claim.own and source.own:
+        return "The claim does not say what the figure measures."
+    return _changed_places(claim.tokens, source.tokens)
+
+
+def mood_gap(claim: set[str], source: set[str]) -> str | None:
+    for side, extra in (("excerpt", source - claim), ("claim", claim - source - {"estimate"})):
+        for mood in sorted(extra):
+            return f"Only the {side} has {_MOOD_NAMES.get(mood, f'a {mood}')}."
+    return None
+
+
+def sides_gap(claim: Clause, source: Clause, sentence: Sequence[Clause]) -> str | None:
+    """A cause, contrast or aside of the claim that the excerpt does not give."""
+    offered = [side for clause in sentence if clause.chain == source.chain for side in clause.sides]
+    for side in claim.sides:
+        periods = [token.period for token in side.tokens if token.period]
+        printed = [token.period for token in source.tokens if token.period]
+        if not all(any(same_period(ours, theirs) for theirs in printed) for ours in periods) and side.role != "base":
+            return f"The excerpt does not mention {periods[0].label}."
+        if side.role == "aside" and side.words <= source.own | source.lent and not moods(side.tokens) - source.moods:
+            continue
+        if side.words and not any(_covers(other, side) for other in offered):
+            kind = {"cause": "as a cause", "contrast": "as a contrast"}.get(side.role, "of it")
+            return f"The excerpt does not say “{' '.join(token.word for token in side.tokens)}” {kind}."
+    return None
+
+
+def _covers(source: Phrase, claim: Phrase) -> bool:
+    return claim.role == source.role and claim.words <= source.words and moods(claim.tokens) == moods(source.tokens)
+
+
+def _changed_places(claim: list[Token], source: list[Token]) -> str | None:
+    """The same words in other roles: who bought whom, or exports from and to."""
+    ours, theirs = _word_before_each(claim), _word_before_each(source)
+    shared = [word for word in ours if word in theirs]
+    order = {word: index for index, word in enumerate(theirs)}
+    displaced = {(ours[word], theirs[word]): word for word in shared if ours[word] != theirs[word]}
+    for (here, there), word in displaced.items():
+        other = displaced.get((there, here))
+        if other and not {here, there} & {"and", "or", ","} and (shared.index(word) < shared.index(other)) != (order[word] < order[other]):
+            return f"“{word}” and “{other}” have changed places."
+        if {here, there} <= WORDS["pointing"] | {"in"} and not word[0].isdigit():
+            return f"The claim has “{here} {word}” where the excerpt has “{there} {word}”."
+    names = [token.word for token in claim if token.tag == "N" and token.word in order]
+    for first, second in pairwise(dict.fromkeys(names)):
+        marked = any(ours.get(name) == theirs[name] and theirs[name] not in ("", "and", ",") for name in (first, second))
+        if order[first] > order[second] and not marked and _verb_between(source, second, first) and _verb_between(claim, first, second):
+            return f"“{first}” and “{second}” have changed places."
+    return None
+
+
+def _word_before_each(tokens: Iterable[Token]) -> dict[str, str]:
+    """Each word or figure that carries meaning, with the word before its first use."""
+    found: dict[str, str] = {}
+    before = ""
+    for token in tokens:
+        if token.tag == "d":
+            continue
+        word = f"{abs(token.figure.value):g}" if token.figure else DIRECTIONS.get(token.word, token.word)
+        if token.tag in "FTUD" or content([token]):
+            found.setdefault(word, before)
+        before = word
+    return found
+
+
+def _verb_between(tokens: list[Token], first: str, second: str) -> bool:
+    words = [token.word for token in tokens]
+    return any(token.tag in "ebhaq" for token in tokens[words.index(first) : words.index(second)])
