@@ -1,0 +1,153 @@
+"""Caps that a run's subagents share, checked before each call."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from threading import Condition, Event
+from typing import NamedTuple
+
+from provkit.records.errors import ProvkitError
+
+_SHORTEST_REPLY = 1500  # tokens: a call with less room than this would only be cut off
+_TOKENS = ("input_tokens", "cache_write_tokens", "cache_read_tokens", "output_tokens")
+
+
+class Stopped(ProvkitError):
+    """Work cannot go on. The message is a reason fit for a report."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """`turns` is for each subagent, and a repair is extra. The other caps are for the whole run; None lifts one.
+
+    Setting `cancel`, from a listener or another thread, ends the run as a kernel interrupt does.
+    """
+
+    turns: int = 3
+    tool_calls: int | None = 100
+    tokens: int | None = None
+    dollars: float | None = 1.0
+    seconds: float | None = 900
+    cancel: Event | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.turns, int) or self.turns < 1:
+            raise ProvkitError(f"A budget needs at least one turn, not {self.turns!r}.")
+        for name in ("tool_calls", "tokens", "dollars", "seconds"):
+            if (cap := getattr(self, name)) is not None and not (isinstance(cap, int | float) and cap >= 0):
+                raise ProvkitError(f"A budget's {name} must be a number from 0 up, or None for no cap, not {cap!r}.")
+
+
+class Estimate(NamedTuple):
+    """The most that a model call can use: its prompt, and a reply of up to `reply_tokens`."""
+
+    prompt_tokens: int
+    prompt_dollars: float
+    reply_tokens: int
+    dollars_per_reply_token: float
+
+
+class Meter:
+    """What one run has used, and whether it may go on."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.cancelled = False
+        self._deadline = time.monotonic() + _cap(budget.seconds)
+        self._changed = Condition()
+        self._used: dict[str, float] = dict.fromkeys(("model_calls", "tool_calls", *_TOKENS, "dollars"), 0)
+        self._held: list[tuple[float, float]] = []  # tokens and dollars set aside for each call under way
+        self._dearest = 0.0
+        self._open: list[Callable[[], None]] = []
+
+    @property
+    def usage(self) -> dict[str, float]:
+        with self._changed:
+            return self._used | {"dollars": round(self._used["dollars"], 6)}
+
+    def check(self) -> None:
+        if self.budget.cancel and self.budget.cancel.is_set():
+            self.cancelled = True
+        if self.cancelled:
+            raise Stopped("the run was cancelled")
+        if time.monotonic() >= self._deadline:
+            raise Stopped(f"the cap of {self.budget.seconds:g} seconds was reached")
+
+    def pause(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while (left := until - time.monotonic()) > 0:
+            self.check()
+            time.sleep(min(left, 0.05))
+
+    def start_tool_call(self) -> None:
+        with self._changed:
+            self.check()
+            if self._used["tool_calls"] >= _cap(self.budget.tool_calls):
+                raise Stopped(f"the cap of {self.budget.tool_calls} tool calls was reached")
+            self._used["tool_calls"] += 1
+
+    @contextmanager
+    def model_call(self, estimate: Estimate) -> Iterator[int]:
+        """Set aside the most that a call can cost, and give the reply's length limit.
+
+        A call waits while others hold the room that it needs, so parallel calls cannot overspend together.
+        """
+        with self._changed:
+            while True:
+                self.check()
+                room, cap = self._room(estimate)
+                if room >= estimate.reply_tokens or not self._held:
+                    break
+                self._changed.wait(0.05)
+            if room < min(_SHORTEST_REPLY, estimate.reply_tokens):
+                raise Stopped(f"the cap of {cap} leaves no room for another model call")
+            limit = int(min(room, estimate.reply_tokens))
+            hold = (estimate.prompt_tokens + limit, estimate.prompt_dollars + limit * estimate.dollars_per_reply_token)
+            self._held.append(hold)
+        try:
+            yield limit
+        finally:
+            with self._changed:
+                self._held.remove(hold)
+                self._changed.notify_all()
+
+    def _room(self, estimate: Estimate) -> tuple[float, str]:
+        """How many reply tokens the tighter cap still allows, and that cap."""
+        budget = self.budget
+        tokens = _cap(budget.tokens) - sum(self._used[name] for name in _TOKENS) - sum(held[0] for held in self._held)
+        dollars = _cap(budget.dollars) - self._used["dollars"] - sum(held[1] for held in self._held)
+        affordable = (dollars - estimate.prompt_dollars) / (estimate.dollars_per_reply_token or 1e-12)
+        return min(
+            (tokens - estimate.prompt_tokens, f"{budget.tokens or 0:,} tokens"),
+            # A reply squeezed below what earlier ones needed would be paid for and then cut off.
+            (affordable if dollars >= self._dearest else 0, f"${budget.dollars or 0:.2f}"),
+        )
+
+    def charge(self, dollars: float, **counts: int) -> None:
+        with self._changed:
+            self._dearest = max(self._dearest, dollars)
+            for name, amount in (counts | {"dollars": dollars, "model_calls": 1}).items():
+                self._used[name] = self._used.get(name, 0) + amount
+
+    @contextmanager
+    def streaming(self, close: Callable[[], None]) -> Iterator[None]:
+        with self._changed:
+            self._open.append(close)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._open.remove(close)
+
+    def close_streams(self) -> None:
+        with self._changed:
+            closers = list(self._open)
+        for close in closers:
+            with suppress(Exception):  # its own thread may be reading or closing it
+                close()
+
+
+def _cap(limit: float | None) -> float:
+    return math.inf if limit is None else limit

@@ -1,0 +1,125 @@
+"""The claims that a writer may use: which dispute which, which belong together, and how they read as they are."""
+
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from provkit.conflicts.explanations import amount
+from provkit.conflicts.readings import readings_of
+from provkit.records.columns import DISPUTED, Row
+from provkit.records.frames import rows_of
+from provkit.records.synthesis import CitedSentence
+
+
+def source_of(row: Row) -> str:
+    return str(row.get("attributed_to") or row.get("document_name") or row.get("source_name"))
+
+
+class Dossier:
+    """Made from annotated claims, best first. `contradictions` are sets of ids that are opposed without a figure."""
+
+    def __init__(self, claims: pd.DataFrame, contradictions: Iterable[Sequence[str]] = ()) -> None:
+        claims = claims[~claims["made_by"].isin(["fallback"]) & ~claims["review"].isin(["rejected"])]
+        rows = rows_of(claims)
+        self.rows = {row["claim_id"]: row for row in rows}
+        self.readings = {rows[reading.position]["claim_id"]: reading for reading in readings_of(claims)}
+        self.rivals: dict[str, list[str]] = {}
+        self._disputes: dict[str, CitedSentence] = {}
+        self._sentences = _ids_by(rows, "claim")
+        links = list(self._sentences.values())
+        for ids in _ids_by([row for row in rows if row["claim_id"] in self.readings], "comparison_id").values():
+            links.append(ids)
+            if any(self.rows[claim]["relation"] in DISPUTED for claim in ids):
+                self._note_dispute(ids)
+        for opposed in contradictions:
+            ids = [claim for claim in opposed if claim in self.rows]
+            if len(ids) > 1:
+                links.append(ids)
+                told = " ".join(f"{source_of(self.rows[claim])} says: “{self.rows[claim]['claim']}”" for claim in ids)
+                for claim in ids:
+                    self.rivals.setdefault(claim, []).extend(other for other in ids if other != claim)
+                    self._disputes[claim] = CitedSentence(f"Sources disagree. {told}", tuple(ids))
+        self.groups = self._connected(links)
+
+    def _note_dispute(self, ids: list[str]) -> None:
+        rivals = {one: [other for other in ids if self.readings[one].disagrees(self.readings[other])] for one in ids}
+        if rivals := {claim: others for claim, others in rivals.items() if others}:
+            self.rivals |= rivals
+            self._disputes |= dict.fromkeys(ids, CitedSentence(self._dispute(ids), tuple(ids)))
+
+    def _dispute(self, ids: list[str]) -> str:
+        rows = sorted(
+            (self.rows[claim] for claim in ids),
+            key=lambda r: (r.get("publication_date") or "", r.get("vintage") != "replaced"),
+        )
+        sides: dict[str, dict[str, None]] = {}
+        for row in rows:
+            printing = f"{source_of(row)}, {row.get('publication_date') or 'undated'}"
+            sides.setdefault(amount(self.readings[row["claim_id"]]), {})[printing] = None
+        figures = [f"{figure} ({'; '.join(printings)})" for figure, printings in sides.items()]
+        first = self.rows[ids[0]]
+        measure = ", ".join(filter(None, [first.get("metric"), first.get("scope")])) or "the figure"
+        measure = f"{first['subject']}: {measure}" if first.get("subject") else measure
+        period = f" for {first['measurement_period']}" if first.get("measurement_period") else ""
+        revised = all(row["relation"] != "conflict" for row in rows)
+        verdict = (
+            f"was printed as {' and later as '.join(figures)}"
+            if revised
+            else f"is disputed: {' against '.join(figures)}"
+        )
+        return f"{measure[0].upper()}{measure[1:]}{period} {verdict}."
+
+    def _connected(self, links: list[list[str]]) -> list[list[str]]:
+        """Claims that share a sentence, a comparison or a contradiction are never parted."""
+        group_of = {claim: [claim] for claim in self.rows}
+        for first, *others in links:
+            for other in others:
+                smaller, larger = sorted((group_of[first], group_of[other]), key=len)
+                if smaller is not larger:
+                    larger += smaller
+                    group_of |= dict.fromkeys(smaller, larger)
+        groups: dict[int, list[str]] = {}
+        for claim, group in group_of.items():
+            groups.setdefault(id(group), []).append(claim)
+        return list(groups.values())
+
+    def own_words(self, ids: Iterable[str]) -> list[CitedSentence]:
+        """These claims as they stand, each said once, and a disputed figure only beside all of its rivals."""
+        told: dict[str, dict[str, None]] = {}
+        agreed: dict[str, str] = {}
+        appended: set[str] = set()
+        for claim in ids:
+            row = self.rows[claim]
+            if dispute := self._disputes.get(claim):
+                told[dispute.text] = dict.fromkeys(dispute.claim_ids)
+                continue
+            # A sentence that also holds a disputed figure is followed by that dispute.
+            beside = list(
+                dict.fromkeys(self._disputes[other] for other in self.siblings(claim) if other in self._disputes)
+            )
+            text = " ".join([row["claim"], *(dispute.text for dispute in beside)])
+            appended.update(dispute.text for dispute in beside)
+            if row.get("relation") == "agreement" and not beside:
+                text = agreed.setdefault(row["comparison_id"], text)
+            told.setdefault(text, {}).update(
+                dict.fromkeys([claim, *(i for dispute in beside for i in dispute.claim_ids)])
+            )
+        return [CitedSentence(text, tuple(cited)) for text, cited in told.items() if text not in appended]
+
+    def is_own_words(self, sentence: CitedSentence) -> bool:
+        return any(
+            sentence.text == own.text and set(own.claim_ids) <= set(sentence.claim_ids)
+            for own in self.own_words(sentence.claim_ids)
+        )
+
+    def siblings(self, claim: str) -> list[str]:
+        """The claims that are figures of the same sentence, this one included."""
+        return self._sentences[self.rows[claim]["claim"]]
+
+
+def _ids_by(rows: Iterable[Row], column: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for row in rows:
+        if row.get(column):
+            found.setdefault(row[column], []).append(row["claim_id"])
+    return found

@@ -1,0 +1,192 @@
+"""Claims into prose in which every sentence carries its ids. What the gate refuses gives way to the claims' words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
+from typing import Any
+
+import pandas as pd
+
+from provkit.agents.budget import Meter, Stopped
+from provkit.agents.claude import Claude, agent_named
+from provkit.agents.dossier import Dossier
+from provkit.agents.gate import fault_of, words_of
+from provkit.agents.replies import Draft, Rewrites, Sentence
+from provkit.agents.wording import addresses_a_model, invention, overreach
+from provkit.conflicts.explanations import amount
+from provkit.figures.context import Context
+from provkit.figures.prose import figures_in
+from provkit.records.errors import ProvkitError
+from provkit.records.synthesis import CitedSentence, Section, Synthesis
+from provkit.store import Store
+
+_SUMMARY = 5  # sentences
+_AT_ONCE = 60  # claims, or sentences, in one request
+_UNTITLED = "Findings"
+_FOR_THE_WRITER = (
+    "claim_id", "claim", "subject", "metric", "scope", "measurement_period",
+    "document_name", "publisher", "attributed_to", "publication_date", "stated_cause",
+)  # fmt: skip
+
+
+def synthesize(store: Store, question: str, claims: pd.DataFrame, agent: Any = "local") -> Synthesis:
+    """A summary of annotated, reportable claims that are given best first. Claude also writes sections."""
+    claude = agent_named(agent)
+    if not isinstance(claude, Claude | None):
+        raise ProvkitError('A report is written by "local", "claude" or pk.Claude(...).')
+    dossier = Dossier(claims, [found["claim_ids"] for run in store.runs() for found in run.contradictions])
+    if claude and dossier.rows:
+        return _Writer(claude, store, question, dossier).write()
+    return _with_coverage(Synthesis(_local_summary(dossier)), dossier)
+
+
+def _local_summary(dossier: Dossier) -> tuple[CitedSentence, ...]:
+    """The best of each focus in turn."""
+    by_focus: dict[str | None, list[str]] = {}
+    for claim, row in dossier.rows.items():
+        by_focus.setdefault(row.get("focus"), []).append(claim)
+    best = [dossier.own_words(ids[:_AT_ONCE]) for ids in by_focus.values()]
+    sentences = dict.fromkeys(sentence for turn in zip_longest(*best) for sentence in turn if sentence)
+    return tuple(sentence for sentence in list(sentences)[:_SUMMARY] if not fault_of(sentence, dossier))
+
+
+def _with_coverage(synthesis: Synthesis, dossier: Dossier) -> Synthesis:
+    written = chain(synthesis.summary, *(section.sentences for section in synthesis.sections))
+    cited = {sibling for sentence in written for claim in sentence.claim_ids for sibling in dossier.siblings(claim)}
+    distinct, kept = ({dossier.rows[claim]["claim"] for claim in ids} for ids in (dossier.rows, cited))
+    left_out = tuple(claim for claim in dossier.rows if claim not in cited)
+    return synthesis._replace(left_out=left_out, share_preserved=len(kept) / len(distinct) if distinct else 1.0)
+
+
+def _batches(groups: Iterable[list[str]]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    for group in groups:
+        if batch and len(batch) + len(group) > _AT_ONCE:
+            yield batch
+            batch = []
+        batch += group
+    yield batch
+
+
+class _Writer:
+    def __init__(self, claude: Claude, store: Store, question: str, dossier: Dossier) -> None:
+        self.claude, self.store, self.question, self.dossier = claude, store, question, dossier
+        self.meter = Meter(claude.budget)
+        self.written = self.passed = self.replaced = 0
+        self.failures: dict[str, None] = {}
+
+    def write(self) -> Synthesis:
+        rows = self.dossier.rows
+        groups = [
+            ids for ids in self.dossier.groups if not any(addresses_a_model(rows[claim]["claim"]) for claim in ids)
+        ]
+        drafts = [self._stage({"claims": self._claims(ids)}, ids) for ids in _batches(groups) if ids]
+        sections: dict[str, dict[CitedSentence, None]] = {}
+        for title, sentences in chain(*(parts for _, parts in drafts)):
+            sections.setdefault(title, {}).update(dict.fromkeys(sentences))
+        summaries = [summary for summary, _ in drafts]
+        while len(summaries) > 1:
+            step = _AT_ONCE // _SUMMARY
+            summaries = [
+                self._summary_of(list(chain(*summaries[i : i + step]))) for i in range(0, len(summaries), step)
+            ]
+        notes = [
+            f"{self.claude.name} did not finish ({reason}), so the claims' own words stand in."
+            for reason in self.failures
+        ]
+        if self.replaced:
+            notes.append(
+                f"The citation check refused {self.replaced} of its sentences. The claims' own words stand in for them."
+            )
+        if withheld := self.written - self.passed - self.replaced:
+            notes.append(f"The citation check withheld {withheld} of its sentences, which cited no usable claim.")
+        synthesis = Synthesis(
+            summary=tuple(chain(*summaries)) or _local_summary(self.dossier),
+            sections=tuple(Section(title, tuple(sentences)) for title, sentences in sections.items() if sentences),
+            writer=self.claude.name if self.written else "local",
+            notes=tuple(notes),
+            share_cited=self.passed / self.written if self.written else 1.0,
+        )
+        return _with_coverage(synthesis, self.dossier)
+
+    def _claims(self, ids: Iterable[str]) -> list[dict[str, Any]]:
+        dossier, listed = self.dossier, []
+        for claim in dict.fromkeys(ids):
+            about = {name: dossier.rows[claim].get(name) for name in _FOR_THE_WRITER}
+            about["figure"] = amount(dossier.readings[claim]) if claim in dossier.readings else None
+            listed.append(
+                {name: value for name, value in (about | {"disputed_with": dossier.rivals.get(claim)}).items() if value}
+            )
+        return listed
+
+    def _ask(self, data: dict[str, Any], shape: Any) -> Any:
+        try:
+            return self.claude.ask("writer", {"question": self.question} | data, shape, self.meter, self.store)
+        except Stopped as stop:
+            self.failures[str(stop)] = None
+            return None
+
+    def _summary_of(self, sentences: list[CitedSentence]) -> list[CitedSentence]:
+        summary, _ = self._stage({"sentences": [sentence._asdict() for sentence in sentences]}, [])
+        return summary or sentences[:_SUMMARY]
+
+    def _stage(self, data: dict[str, Any], ids: list[str]) -> tuple[list[CitedSentence], list[Section]]:
+        """One draft, gated, with one request to repair all that was refused."""
+        draft: Draft | None = self._ask(data, Draft)
+        if draft is None or not (draft.summary or draft.sections):
+            self.failures |= {"it wrote nothing": None} if draft else {}
+            return [], [Section(_UNTITLED, tuple(self.dossier.own_words(ids)))] if ids and self.written else []
+        parts = [
+            [_cited(sentence) for sentence in part]
+            for part in (draft.summary[:_SUMMARY], *(s.sentences for s in draft.sections))
+        ]
+        sentences = list(dict.fromkeys(chain(*parts)))
+        outcomes = {sentence: [sentence] for sentence in sentences} | self._mended(sentences)
+        summary, *bodies = (list(dict.fromkeys(chain(*(outcomes[sentence] for sentence in part)))) for part in parts)
+        return summary, [
+            Section(self._title(s.title, body), tuple(body)) for s, body in zip(draft.sections, bodies, strict=True)
+        ]
+
+    def _mended(self, sentences: list[CitedSentence]) -> dict[CitedSentence, list[CitedSentence]]:
+        """What stands in the place of each refused sentence."""
+        dossier = self.dossier
+        refused = [(sentence, fault) for sentence in sentences if (fault := fault_of(sentence, dossier))]
+        self.written += len(sentences)
+        self.passed += len(sentences) - len(refused)
+        if not refused:
+            return {}
+        usable = {sentence: [claim for claim in sentence.claim_ids if claim in dossier.rows] for sentence, _ in refused}
+        needed = [
+            other for ids in usable.values() for claim in ids for other in (claim, *dossier.rivals.get(claim, ()))
+        ]
+        listed = [
+            sentence._asdict() | {"number": number, "fault": fault}
+            for number, (sentence, fault) in enumerate(refused, 1)
+        ]
+        answer: Rewrites | None = self._ask({"refused": listed, "claims": self._claims(needed)}, Rewrites)
+        rewrites = {rewrite.number: _cited(rewrite) for rewrite in answer.sentences} if answer else {}
+        outcomes = {}
+        for number, (sentence, _) in enumerate(refused, 1):
+            if number in rewrites and not fault_of(rewrites[number], dossier):
+                outcomes[sentence] = [rewrites[number]]
+                self.passed += 1
+            else:
+                outcomes[sentence] = dossier.own_words(usable[sentence])
+                self.replaced += bool(usable[sentence])
+        return outcomes
+
+    def _title(self, title: str, sentences: Sequence[CitedSentence]) -> str:
+        """A heading has no citation, so it may only name what its sentences are about."""
+        rows = [self.dossier.rows[claim] for sentence in sentences for claim in sentence.claim_ids]
+        known = "\n".join([self.question, words_of(rows), *(row.get("focus") or "" for row in rows)])
+        title = " ".join(title.split())
+        topical = len(title.split()) <= 3 and not invention(title.lower(), known.lower())
+        sound = (
+            title
+            and not figures_in(title, Context())
+            and (topical or not (invention(title, known) or overreach(title, known)))
+        )
+        return title if sound else _UNTITLED
+
+
+def _cited(sentence: Sentence) -> CitedSentence:
+    return CitedSentence(" ".join(sentence.text.split()), tuple(dict.fromkeys(sentence.claim_ids)))

@@ -1,0 +1,170 @@
+"""One call of a data tool: through the cache, into a snapshot, out as claims that cite row and column."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pandas as pd
+from pydantic import SecretStr
+
+from provkit.agents.interface import Result
+from provkit.agents.rows import Cells, document_of, tidy
+from provkit.agents.secrets import HIDDEN, holds_secret, reason_of, shown
+from provkit.agents.tools import Action, Tool, ToolError, call_label, validated
+from provkit.figures.ledger import Ledger
+from provkit.records.columns import Row
+from provkit.records.errors import SourceError
+from provkit.records.frames import rows_of
+from provkit.records.source import Source
+from provkit.sources.reading import Outcome, Reading, Snapshot
+from provkit.store import Store
+from provkit.store.cache import Cache, fingerprint
+from provkit.workflows.ingest import keep
+
+_NO_ROWS = "it returned no rows"
+_ROWS_FOR_A_MODEL = 60
+
+
+@dataclass(frozen=True, repr=False)
+class Collected:
+    """What one call gave. Times are ISO text in UTC, and `expires_at` is None for a result that was not cached."""
+
+    name: str
+    status: Literal["read", "empty", "failed", "fallback"]
+    reason: str | None
+    cache_hit: bool
+    retrieved_at: str | None
+    expires_at: str | None
+    unavailable: list[dict[str, str]]
+    _ids: list[str]
+    _store: Store = field(compare=False)
+
+    @property
+    def claims(self) -> pd.DataFrame:
+        return self._store.claims(self._ids)
+
+    def __repr__(self) -> str:
+        outcomes = {
+            "read": f"read {'from the cache' if self.cache_hit else 'live'}, {len(self._ids)} in .claims",
+            "fallback": f"{self.reason}, so .claims holds a fallback, which is not evidence",
+        }
+        return f"<{self.name}: {outcomes.get(self.status, f'{self.status}, {self.reason}')}>"
+
+
+def require_tool(tool: object) -> Tool:
+    if not isinstance(tool, Tool):
+        raise ToolError(f"A {type(tool).__name__} is not a tool. Declare it with @pk.tool(...) or pk.sql_tool(...).")
+    return tool
+
+
+def collect(store: Store, tool: Tool, /, **arguments: Any) -> Collected:
+    """Call a tool and store what it returns. Only a wrong call raises: a provider's failure is a result."""
+    arguments = validated(require_tool(tool).name, tool.parameters, {**(tool.bound or {}), **arguments})
+    name = call_label(tool.name, arguments)
+    exact = {
+        key: value.get_secret_value() if isinstance(value, SecretStr) else value for key, value in arguments.items()
+    }
+    identity = ["tool", tool.name, tool.identity, tool.subject, tool.period, dict(tool.values), exact]
+    rows: list[Cells] = []
+    cached = reason = None
+    try:
+        cached = Cache(store).get_or_fetch(identity, lambda: _fetch(tool, tool.function, arguments), tool.cache)
+        rows = json.loads(cached.value or "[]")
+    except SourceError as error:
+        reason = str(error)
+    status: Literal["read", "empty", "failed", "fallback"] = "read" if rows else "failed" if reason else "empty"
+    reason = None if rows else reason or _NO_ROWS
+    gaps = _gaps(tool, name, arguments, rows, reason)
+    if reason and tool.fallback is not None:
+        fallback = tool.fallback
+        try:
+            rows = json.loads(_fetch(tool, fallback if callable(fallback) else lambda **_: fallback, arguments) or "[]")
+            status = "fallback" if rows else status
+        except SourceError as error:
+            reason += f"; its fallback failed too ({error})"
+
+    # A hidden argument may be a rotated key, which makes no new source, or may choose the subject, which does.
+    apart = f"#{fingerprint(sorted({row[tool.subject] for row in rows}))[:6]}" if HIDDEN in name and rows else ""
+    url = f"tool:{name}{apart}"
+    title = f"Fallback for {name}, not evidence" if status == "fallback" else name
+    retrieved_at = cached.retrieved_at if cached and status == "read" else None
+    source = Source(
+        fingerprint(url)[:20], f"tool:{name}", url, name, title, "unavailable", reason, retrieved_at=retrieved_at
+    )
+    ids = _keep(store, tool, source, rows, arguments) if rows else []
+    if not rows:
+        store.put_source(source)
+    expires_at = cached.expires_at if cached else None
+    return Collected(name, status, reason, bool(cached and cached.hit), retrieved_at, expires_at, gaps, ids, store)
+
+
+def _fetch(tool: Tool, function: Callable[..., Any], arguments: Mapping[str, Any]) -> bytes:
+    """The rows as JSON, or nothing if they hold no value. Whatever goes wrong is a SourceError with no secret in it."""
+    try:
+        returned = function(**arguments)
+        returned = list(returned) if hasattr(returned, "__next__") else returned
+    except Exception as error:
+        reason = reason_of(error, tool.secrets_of(arguments))
+    else:
+        rows = tidy(tool, returned)
+        return json.dumps(rows).encode() if any(row[name] for row in rows for name in tool.values) else b""
+    raise SourceError(reason)
+
+
+def _gaps(
+    tool: Tool, name: str, arguments: Mapping[str, Any], rows: list[Cells], reason: str | None
+) -> list[dict[str, str]]:
+    """Each value that was asked for and did not come."""
+    if reason:
+        asked = [
+            str(value) for key, value in arguments.items() if isinstance(value, str) and not holds_secret(key, value)
+        ]
+        subject = shown("", arguments.get(tool.subject)) or (asked[0] if len(asked) == 1 else None)
+        whose = {"subject": str(subject)} if subject else {}
+        return [{"name": name, "reason": reason, "metric": column.replace("_", " ")} | whose for column in tool.values]
+    return [
+        {
+            "name": name,
+            "reason": f"row {number} has no {column}",
+            "subject": row[tool.subject],
+            "metric": column.replace("_", " "),
+        }
+        | ({"period": row[tool.period]} if tool.period else {})
+        for number, row in enumerate(rows, 1)
+        for column in tool.values
+        if not row[column]
+    ]
+
+
+def _keep(store: Store, tool: Tool, source: Source, rows: list[Cells], arguments: Mapping[str, Any]) -> list[str]:
+    document, statements = document_of(tool, source.document_name, rows, arguments)
+    if source.reason:
+        statements = [s._replace(claim=f"Fallback, not evidence. {s.claim}") for s in statements]
+    content = document.text.encode()
+    ledger = Ledger.of(statements, document, source.key)
+    outcome = Outcome(
+        {"status": "fallback" if source.reason else "read"},
+        Snapshot.of(content, document)._replace(passages=[]),
+        Reading.of(ledger),
+    )
+    with store.database.transaction():
+        claims = rows_of(store.figures([keep(store, source, content, outcome)]))
+        known = {row["claim_id"] for row in store.claim_rows(ledger.columns["claim_id"])}
+        store.save_claims(row for row in claims if row["claim_id"] not in known)
+    return [row["claim_id"] for row in claims]
+
+
+def as_action(store: Store, tool: Tool) -> Action:
+    """The tool as an agent calls it. Its rows become claims by code, and the agent never sees a fallback."""
+
+    def run(**arguments: Any) -> Result:
+        got = collect(store, tool, **arguments)
+        claims: list[Row] = store.claim_rows(got._ids)
+        recorded = {"already_recorded": [row["claim"] for row in claims[:_ROWS_FOR_A_MODEL]], "values": len(claims)}
+        return Result(
+            got.status, {"unavailable": got.reason} if got.reason else recorded, claims, got.unavailable, got.cache_hit
+        )
+
+    described = f"{tool.description} Gives {', '.join(tool.values)} by {tool.subject}.".strip()
+    return Action(tool.name, described, tool.open_parameters, run)

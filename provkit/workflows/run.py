@@ -1,0 +1,114 @@
+"""The account of a run: its status, each gap with its reason, and what would close it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from provkit.agents.loop import Work
+from provkit.records.runs import RunRecord
+from provkit.records.source import Source
+from provkit.store import Store
+
+_TRACE = ("focus", "kind", "name", "status", "claims", "cache_hit", "seconds")
+_MOST_LINES = 8
+
+
+def account(record: RunRecord, works: Sequence[Work], sources: Sequence[Source]) -> RunRecord:
+    """A run is complete only if nothing was stopped, and every source and tool gave what was asked of it."""
+    reasons, follow_ups = [], []
+    unread = [s for s in sources if s.status == "unavailable" and not (s.location.startswith("tool:") or s.proposed)]
+    for source in unread:
+        reasons.append(f"{source.source_name} could not be read: {source.reason}.")
+        follow_ups.append(f"Add a readable copy of {source.source_name}.")
+    if not works and not unread:
+        reasons.append("The study has no sources.")
+        follow_ups.append("Add sources with study.add(), or pass tools=.")
+    claim_ids: dict[str, list[str]] = {}
+    for work in works:
+        if work.role != "step":
+            claim_ids[work.focus] = list(
+                dict.fromkeys([*claim_ids.get(work.focus, ()), *(r["claim_id"] for r in work.rows)])
+            )
+        reasons += [*(f"“{work.focus}”: {fault}." for fault in work.faults), *work.notes]
+        if work.stopped:
+            reasons.append(f"“{work.focus}” did not finish: {work.stopped.rstrip('.')}.")
+            wider = " with a larger budget" if work.stopped.startswith("the cap") else ""
+            follow_ups.append(f"Run the research again{wider} to finish “{work.focus}”.")
+        elif work.role == "subagent" and not (work.rows or work.faults or work.gaps):
+            reasons.append(f"The sources do not answer “{work.focus}”.")
+            follow_ups.append(f"Add a source that covers “{work.focus}”, or ask in the words that the sources use.")
+    gaps = list({tuple(gap.items()): gap for work in works for gap in work.gaps}.values())
+    for gap in gaps:
+        wanted = " for ".join(
+            filter(None, [gap.get("metric"), ", ".join(gap[key] for key in ("subject", "period") if gap.get(key))])
+        )
+        follow_ups.append(f"Try {gap['name']} again, or add a source that gives {wanted or 'the same'}.")
+    stopped = not works or any(work.stopped for work in works)
+    return replace(
+        record,
+        status="incomplete"
+        if stopped
+        else "degraded"
+        if unread or gaps or any(w.faults for w in works)
+        else "complete",
+        claim_ids=claim_ids,
+        left_out={work.focus: work.left_out for work in works if work.left_out},
+        reasons=list(dict.fromkeys(reasons)),
+        unavailable=gaps,
+        follow_ups=list(dict.fromkeys(follow_ups)),
+        trace=[dict(step) for work in works for step in work.trace],
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """What one question brought back. Pass it to `study.review` or `study.report`."""
+
+    record: RunRecord
+    _store: Store
+
+    @property
+    def status(self) -> str:
+        """`complete`; `degraded` if a source or tool gave nothing; `incomplete` if work was stopped; or `cancelled`."""
+        return self.record.status
+
+    @property
+    def claims(self) -> pd.DataFrame:
+        """The run's claims as they stand now, best first within each focus."""
+        return self._store.claims(list(dict.fromkeys(claim for ids in self.record.claim_ids.values() for claim in ids)))
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why anything is missing."""
+        gaps = dict.fromkeys(f"{gap['name']} is unavailable: {gap['reason']}." for gap in self.record.unavailable)
+        return [*self.record.reasons, *gaps]
+
+    @property
+    def follow_ups(self) -> list[str]:
+        """What would close each gap."""
+        return self.record.follow_ups
+
+    @property
+    def trace(self) -> pd.DataFrame:
+        """Each turn and tool call, with its status and duration."""
+        return pd.DataFrame(self.record.trace, columns=_TRACE).astype({"claims": "Int64", "cache_hit": "boolean"})
+
+    @property
+    def usage(self) -> dict[str, float]:
+        """Calls, tokens and dollars at list prices. Replies kept from an earlier run cost nothing."""
+        return self.record.usage
+
+    def __repr__(self) -> str:
+        record, count = self.record, len(self.claims)
+        lines = [f"Run {record.status}: {count} claim{'s' * (count != 1)} on “{record.question}”"]
+        for focus, ids in record.claim_ids.items():
+            more = f", and {record.left_out[focus]} weaker matches left out" if focus in record.left_out else ""
+            lines += [f"  {focus}: {len(ids)}{more}"] if more or focus != record.question else []
+        lines += [f"  {reason}" for reason in self.reasons[:_MOST_LINES]]
+        if len(self.reasons) > _MOST_LINES:
+            lines.append(f"  … and {len(self.reasons) - _MOST_LINES} more in run.reasons")
+        steps = ["run.claims", "study.review(run)", "study.report(run)"] if count else []
+        return "\n".join(
+            [*lines, f"Next: {', '.join(steps + ['run.follow_ups'] * bool(self.follow_ups) or ['run.trace'])}"]
+        )
