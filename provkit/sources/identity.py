@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from provkit.figures.dates import find_dates
@@ -28,24 +29,26 @@ _ANNOUNCER = re.compile(
 )
 _HEADLINE = re.compile(rf"^(?P<name>{_NAME}?) (?i:reports|announces|posts|delivers)\b(?P<what>.{{0,120}})", re.M)
 _RESULTS = re.compile(
-    r"\b(?:financial|quarter(?:ly)?|year|half|annual|interim|fiscal|[QH][1-4])\b.{0,50}\b(?:results|earnings)\b(?! of| from)"
+    r"\b(?:financial|quarter(?:ly)?|year|half|annual|interim|fiscal|[QH][1-4])\b.{0,50}"
+    r"\b(?:results|earnings)\b(?! of| from)"
     r"|\b(?:results|earnings) for (?:the |its )?(?:\w+[ -]){0,2}(?:quarter|year|half|months|fiscal)",
     re.I,
 )
-_LABELLED = re.compile(
-    rf"{FIELD_START}{phrases('publisher_labels')}[*_: ]{{1,5}}(?:the )?([^\n|·•;(]{{2,90}})", re.I | re.M
-)
-_BYLINE = re.compile(rf"^[*_]?(?:By|BY) {_NAME}((?:(?:, | [|·•–—-] | for ){_NAME}){{1,4}})(?:[,*_]| [|·•–—-]|$)", re.M)
+_LABEL = rf"{phrases('publisher_labels')}|published [\w ,.:/-]{{0,24}}\d by"
+_LABELLED = re.compile(rf"{FIELD_START}(?:{_LABEL})[*_: ]{{1,5}}(?:the )?([^\n|·•;(]{{2,90}})", re.I | re.M)
+_BYLINE = re.compile(r"^[*_]?(?:By|BY):? (.{3,140})$", re.M)
+_BYLINE_FIELDS = re.compile(r", | [|·•–—-] | for (?=[A-Z])")
 _AGENCY = re.compile(r"^[A-Z]{3}[^\n(]{0,50}\(((?!BUSINESS|GLOBE)[A-Z][A-Za-z]{1,20})\) ?[-–—]", re.M)
 _YEARS = r"(?:\d{4}(?: ?[-–] ?\d{2,4})?,? )?"
-_COPYRIGHT = re.compile(
-    rf"{FIELD_START}(?:(?:Copyright )?©|Copyright(?: \([cC]\))?(?= \d)|\([cC]\)(?= \d{{4}} )) ?{_YEARS}(?:by )?({_NAME})",
-    re.M,
+_COPYRIGHT_SIGN = r"(?:(?:Copyright )?©|Copyright(?: \([cC]\))?(?= \d)|\([cC]\)(?= \d{4} ))"
+_COPYRIGHT = re.compile(rf"{FIELD_START}{_COPYRIGHT_SIGN} ?{_YEARS}(?:by )?({_NAME})", re.M)
+_NAME_END = re.compile(
+    r"(?<=\w{4})(?<!Corp)\.(?: |$)|\.? All(?: [Rr]ights|$)| on | in |,? (?:19|20)\d\d|, (?!Inc|L[tL])| [-–—] "
 )
-_NAME_END = re.compile(r"(?<=[a-z]{4})\.(?: |$)|\.? All [Rr]ights| on | in |,? (?:19|20)\d\d|, (?!Inc|L[tL])| [-–—] ")
 _NOT_TITLE = re.compile(rf"{phrases('not_titles')}[\W\d]*$|by |[\w ]{{1,20}}: |©|\W*\d*\W*$", re.I)
-_NOT_COMPANY, _ROLE, _RELEASE, _OWN_VOICE = (
-    re.compile(rf"\b{phrases(key)}\b", re.I) for key in ("not_companies", "roles", "release_marks", "own_report_marks")
+_NOT_COMPANY, _ROLE, _OUTLET, _RELEASE, _OWN_VOICE = (
+    re.compile(rf"\b{phrases(key)}\b", re.I)
+    for key in ("not_companies", "roles", "outlets", "release_marks", "own_report_marks")
 )
 
 
@@ -67,12 +70,14 @@ def describe(document: Document) -> Document:
     issuer = filing or _own_report(text, stated) or _release(text, stated) or _Issuer()
     name = issuer.name and _readable(issuer.name, text)
     subject = document.subject or (_short(name) if name and issuer.own else None)
-    title = issuer.title or document.title or _first_title(document)
-    if subject and not (title and name_key(subject) in " ".join(plain_words(title)).replace(" and ", " ")):
-        title = f"{subject} {issuer.title}" if issuer.title else f"{subject}: {title or issuer.kind or 'release'}"
     day, origin = document.publication_date, document.date_origin
     if not day:
         day, origin = publication_date(document, is_filing=bool(filing))
+    title = document.title or _first_title(document)
+    if issuer.title:  # a cover's largest words, or an HTML title, seldom give both company and period
+        title = f"{subject or ''} {issuer.title}".strip()
+    elif subject and name_key(subject).split()[0] not in plain_words(title or ""):
+        title = f"{subject}: {title or ', '.join(filter(None, (issuer.kind or 'release', day)))}"
     return replace(
         document,
         title=title,
@@ -105,7 +110,7 @@ def _own_report(text: str, publisher: str | None) -> _Issuer | None:
     """A company's annual or interim report: its name stands on or beside the line that says which."""
     lines = [line.strip() for line in text[:600].splitlines() if line.strip()][:8]
     for at, line in enumerate(lines):
-        if len(line) > 110 or line.endswith(".") or not (report := _REPORT.search(line)):
+        if len(line) > 110 or line.endswith(".") or _NOT_COMPANY.search(line) or not (report := _REPORT.search(line)):
             continue
         beside = (line[: report.start()], line[report.end() :], *reversed(lines[:at]), *lines[at + 1 : at + 3])
         for candidate in (*beside, publisher or ""):
@@ -115,7 +120,8 @@ def _own_report(text: str, publisher: str | None) -> _Issuer | None:
             if publisher and not _same_party(name, publisher):
                 continue
             if _short(name) != name or (_OWN_VOICE.search(text[:_SAMPLE]) and text.lower().count(name.lower()) > 1):
-                return _Issuer(name, _KINDS[report[0].lower()], True)
+                title = line.replace(name, "").strip(" ,:|·–—-")
+                return _Issuer(name, _KINDS[report[0].lower()], True, title)
     return None
 
 
@@ -132,7 +138,10 @@ def _release(text: str, publisher: str | None) -> _Issuer | None:
         return None
     listed = bool(announcer and announcer["ticker"])
     sample = text[:_SAMPLE]
-    if not (publisher or _RELEASE.search(sample) or f"About {_short(name)}" in sample or announcer):
+    formal = announcer and (
+        listed or _short(name) != name or announcer.string[: announcer.start()].endswith(("– ", "— ", "- "))
+    )
+    if not (publisher or formal or _RELEASE.search(sample) or f"About {_short(name)}" in sample):
         return None
     results = any(found and _RESULTS.search(found["what"]) for found in (announcer, headline))
     return _Issuer(name, "results release" if results else None, results or listed)
@@ -146,17 +155,28 @@ def _same_party(name: str, other: str) -> bool:
 def _stated_publisher(head: str, tail: str) -> str | None:
     """The name after a label, in a byline, in an agency's dateline, or in a copyright line."""
     names = [match[1] for part in (head, tail) for match in _LABELLED.finditer(part)]
-    if byline := _BYLINE.search(head[:1000]):
-        fields = re.split(r", | [|·•–—-] | for ", byline[1])[1:]
-        dates = find_dates(head[byline.start() : byline.end() + 8])
-        limit = head[byline.start() : byline.start() + dates[0][0]] if dates else byline[0]
-        names += [field for field in fields if field in limit and " and " not in field and not _ROLE.search(field)][-1:]
+    names += _outlets(head[:1000])
     names += _AGENCY.findall(head[:1000]) + _COPYRIGHT.findall(f"{tail}\n{head}")
     for printed in names:
         name = _NAME_END.split(printed)[0].strip(" *_,")
         if re.match(_NAME_WORD, name) and not name.isdigit() and not name.startswith("All "):
             return name
     return None
+
+
+def _outlets(head: str) -> list[str]:
+    """The last name in a byline, unless it may be one more author."""
+    if not (byline := _BYLINE.search(head)):
+        return []
+    line = byline[1][: min((start for start, _, _ in find_dates(byline[1])), default=None)]
+    fields = _BYLINE_FIELDS.split(line.strip(" ,|·•–—-*_"))
+    if not all(re.fullmatch(_NAME, field) or _ROLE.search(field) for field in fields):
+        return []
+    return [
+        field
+        for before, field in pairwise(fields)
+        if not _ROLE.search(field) and (_OUTLET.search(field) or _short(field) != field or _ROLE.search(before))
+    ][-1:]
 
 
 def _short(name: str) -> str:

@@ -19,7 +19,7 @@ def phrases(key: str) -> str:
 FIELD_START = r"(?:^|[|·•(\[\t]|[.,;] | [-–—] )[ *_]{0,4}"
 _FIELD_END = re.compile(r"(?:,? (?:at )?\d\d?[:.]\d\d[^|·•]{0,14})?[ .*_]{0,4}(?:$|[|·•)\]\t]|[-–—] )")
 _WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? )?"
-_LEAD_IN = rf"(?: by [^|·•\n]{{1,70}}?,?)?(?: on| in| am| le| el)?[:*_|\s]{{1,8}}{_WEEKDAY}$"
+_LEAD_IN = rf"(?: by [^|·•\n]{{1,70}}?,?)?(?: on| in| am| le| el)?[:*_|\s]{{1,8}}{_WEEKDAY}\Z"
 _PUBLISHED = re.compile(rf"(?:{FIELD_START}|\bthis \w{{1,12}} was ){phrases('published')}{_LEAD_IN}", re.I | re.M)
 _DATED = re.compile(rf"{FIELD_START}{phrases('dated')}[*_ ]{{0,3}}[:|\t][*_\s]{{0,4}}{_WEEKDAY}\Z", re.I | re.M)
 _EMBARGO = re.compile(rf"\b{phrases('embargoed')}\b(?:(?!\n\n[^\d])\D|\d(?!\d{{3}},? [a-z]{{3}})){{0,100}}\Z", re.I)
@@ -67,10 +67,9 @@ def _origin(document: Document, start: int, end: int, day: str) -> str | None:
     above = text[max(start - 160, 0) : start]
     before, after = above.rpartition("\n")[2], text[end : end + 60].partition("\n")[0]
     closed = _FIELD_END.match(after)
-    if (label := _PUBLISHED.search(above)) and label.end() == len(above):
-        # A sentence may open "Published in 2019, the study ...".
-        if closed or after.startswith((" by ", ". ", ";")) or ":" in label[0]:
-            return "publication line"
+    label = _PUBLISHED.search(above)
+    if label and (closed or after.startswith((" by ", ". ", ";")) or ":" in label[0]):  # not "Published in 2019, it"
+        return "publication line"
     if len(day) == 4 or start > HEAD:
         return None
     if len(day) == 10 and _EMBARGO.search(above):
@@ -87,7 +86,7 @@ def _origin(document: Document, start: int, end: int, day: str) -> str | None:
         return "byline"
     if whole_day and _AFTER_DATELINE.match(after) and not in_table and _DATELINE.fullmatch(before):
         return None if _PERIODIC.search(before) else "dateline"
-    if start > _TOP or in_table or not closed or not _ALONE.search(before) or len(before) > 80:
+    if start > _TOP or in_table or not closed or not _ALONE.search(before) or len(before) > 80 or ":" in before:
         return None
     if len(after) > 50 and not whole_day:
         return None

@@ -19,7 +19,7 @@ _MARGIN, _HEADROOM = 70, 420  # pixels kept around a crop, and at most above a c
 
 
 def page_image(content: bytes, document: Document, start: int, end: int, crop: bool) -> bytes:
-    """A PNG of the page on which the span starts, or of the strip around the span. The same input gives the same bytes."""
+    """A PNG of the page where the span starts, or of a strip around it. The same input gives the same bytes."""
     place = document.page_at(start)
     if document.format != "pdf" or place is None:
         raise SourceError("only a PDF has page images")
@@ -64,7 +64,7 @@ def _rectangles(page: Any, size: tuple[int, int], boxes: list[Box]) -> list[Box]
     """Characters' boxes in pixels, with neighbours on a line made one."""
     x, y = ctypes.c_int(), ctypes.c_int()
 
-    def pixel(across: float, down: float) -> tuple[int, int]:
+    def pixel(across: float, down: float) -> tuple[float, float]:
         pdfium.FPDF_PageToDevice(page, 0, 0, *size, 0, across, -down, x, y)
         return x.value, y.value
 
@@ -74,7 +74,7 @@ def _rectangles(page: Any, size: tuple[int, int], boxes: list[Box]) -> list[Box]
         if (
             rectangles
             and abs(rectangles[-1][3] - bottom) < 4
-            and 0 <= left - rectangles[-1][0]
+            and left - rectangles[-1][0] >= 0
             and left - rectangles[-1][2] < 2 * (bottom - top)
         ):
             left, top = rectangles[-1][0], min(top, rectangles.pop()[1])

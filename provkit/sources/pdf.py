@@ -2,7 +2,6 @@
 
 import ctypes
 import re
-from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -17,7 +16,6 @@ from provkit.sources.pdf_glyphs import BROKEN, Glyphs, opened
 from provkit.sources.pdf_pages import join_run_ons, mark_furniture, mend_broken_words
 from provkit.sources.pdf_tables import Grid
 
-_PAGES_KEPT_OPEN = 8  # PDFium forgets a font when the last page that uses it closes, and parses it again
 _STAMP_LENGTH = 80  # a scanned page may carry this much real text, such as a page number or a scanner's name
 _PLAIN = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", BROKEN: "-"})
 _NOT_PLAIN = re.compile(rf"[ﬀ-ﬆ{BROKEN}\ud800-\udfff]")
@@ -35,7 +33,7 @@ def read_pdf(content: bytes) -> Document:
     """Read a PDF. Pages that are pictures of text, or whose text is garbled, are marked unread."""
     with opened(content) as pdf:
         check_count(len(pdf), MAX_PAGES, "pages")
-        sheets = list(_sheets(pdf))
+        sheets = [_sheet(pdf, index) for index in range(len(pdf))]
     if not any(sheet.parts and not sheet.unread for sheet in sheets):
         if any(sheet.unread for sheet in sheets):
             raise SourceError("the PDF's pages are scanned or garbled, so it has no text to read; run OCR on it first")
@@ -50,24 +48,16 @@ def read_pdf(content: bytes) -> Document:
     return writer.document(_largest_type(pages[0]))
 
 
-def _sheets(pdf: Any) -> Iterator[_Sheet]:
-    recent: deque[Any] = deque()
+def _sheet(pdf: Any, index: int) -> _Sheet:
+    if not (page := pdfium.FPDF_LoadPage(pdf, index)):
+        return _Sheet([], True, [])
     try:
-        for index in range(len(pdf)):
-            if not (page := pdfium.FPDF_LoadPage(pdf, index)):
-                yield _Sheet([], True, [])
-                continue
-            recent.append(page)
-            with Glyphs(page) as glyphs:
-                if glyphs.garbled():
-                    yield _Sheet([], True, [])
-                else:
-                    yield _Sheet(parts_of(glyphs), _is_picture(page, glyphs.text), list(_links(pdf, page, glyphs)))
-            if len(recent) > _PAGES_KEPT_OPEN:
-                pdfium.FPDF_ClosePage(recent.popleft())
+        with Glyphs(page) as glyphs:
+            if glyphs.garbled():
+                return _Sheet([], True, [])
+            return _Sheet(parts_of(glyphs), _is_picture(page, glyphs.text), list(_links(pdf, page, glyphs)))
     finally:
-        for page in recent:
-            pdfium.FPDF_ClosePage(page)
+        pdfium.FPDF_ClosePage(page)
 
 
 def _is_picture(page: Any, text: str) -> bool:

@@ -113,7 +113,7 @@ def _wraps(above: Line, line: Line, before: str, text: str, leading: float, righ
             and before[-1].isalpha()
             and not _ITEM.match(text)
         )
-    if before[-1] == BROKEN:
+    if before[-1] in (BROKEN, "-") and before[-2:-1].isalnum():
         return True
     ended = before[-1] in ".:;" or before.endswith((" and", " or"))
     if _ITEM.match(text) and (ended or len(line.pieces) > 1 or (text[0] not in "-–" and _BULLETED.match(text))):

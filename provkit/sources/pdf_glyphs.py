@@ -29,12 +29,12 @@ _MAY_END_A_ROW = frozenset("0123456789)%—–-*")
 _BLANKS = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x85\xa0\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]")
 _NO_LETTER = re.compile(r"[\ufffd\ue000-\uf8ff\x80-\x9f]")
 _EMPHASIS = re.compile(rb"bold|black|heavy|demi|medi|ital|obli|cmbx", re.I)
-_PROBE_EVERY = 5  # lines of apparent prose
+_PROBE_EVERY = 4  # lines of apparent prose
 
 
 def _bare(function: Any, result: Any) -> Any:
     """The same C function without argument conversion, which is most of the cost of a call."""
-    bare = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    bare: Any = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
     bare.argtypes = None
     return bare
 
@@ -89,7 +89,9 @@ class Glyphs:
         if len(text) != count:  # the bulk call leaves out control characters and pairs up surrogates
             codes = map(pdfium.FPDFText_GetUnicode, repeat(handle), range(count))
             text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes).replace("\x02", BROKEN)
-        self.text = _LEADERS.sub(lambda dots: " " * len(dots[0]), _BLANKS.sub(" ", text))
+        self.text = text = _BLANKS.sub(" ", text)
+        if ".." in text or ". ." in text or "…" in text or "__" in text:  # far quicker than the pattern
+            self.text = _LEADERS.sub(lambda dots: " " * len(dots[0]), text)
 
     def __enter__(self) -> Self:
         return self
@@ -153,8 +155,9 @@ class Glyphs:
             else:
                 pieces.append(line)
         # Columns printed line by line across the page look like prose until a line is measured.
-        probes = prose[::_PROBE_EVERY]
-        if len(self._split(probes, turns)) > len(probes):
+        probes = prose[1::_PROBE_EVERY] or prose
+        measured = self._split(probes, turns)
+        if sum(len(piece.text) > 4 for piece in measured) > len(probes):  # a bullet is no column
             return self._split(pieces + prose, turns)
         return self._split(pieces, turns) + prose
 
@@ -170,27 +173,32 @@ class Glyphs:
                 position += length + 1
             counts.append(len(starts))
         firsts, lasts = self.boxes(starts, turns), self.boxes(ends, turns)
-        text, pieces, first = self.text, [], 0
-        for count in counts:
+        # Most words follow the one before by an ordinary space, and need no more thought.
+        unusual = {
+            word
+            for word, ((left, top, _, bottom), before) in enumerate(zip(firsts[1:], lasts, strict=False), 1)
+            if not 0.04 * (bottom - top) < left - before[2] < 0.42 * (bottom - top) or bottom != before[3]
+        }
+        text, pieces, first, kept, ending = self.text, [], 0, "", set(counts)
+        start = starts[0] if starts else 0
+        for word in sorted(unusual | ending):
             left, top, _, bottom = firsts[first]
-            words = [text[starts[first] : ends[first] + 1]]
-            for word in range(first + 1, count + 1):
-                before, height = lasts[word - 1], bottom - top
-                if word < count:
-                    box = firsts[word]
-                    gap = box[0] - before[2]
-                    near = gap < 0.42 * height or (gap < 0.65 * height and _is_typewriter_space(before, box))
-                    if near and gap > -height and abs(box[3] - bottom) < 0.6 * height:
-                        # PDFium reports spaces that take up no room.
-                        words.append(("" if -0.01 < gap / height < 0.04 else " ") + text[starts[word] : ends[word] + 1])
-                        continue
-                if before[3] - before[1] > height:  # it opens with a raised mark
-                    top, bottom = before[1], before[3]
-                pieces.append(Piece("".join(words), left, top, before[2], bottom, starts[first], ends[word - 1] + 1))
-                first = word
-                if word < count:
-                    left, top, _, bottom = box
-                    words = [text[starts[word] : ends[word] + 1]]
+            before, height, end = lasts[word - 1], bottom - top, ends[word - 1] + 1
+            if word not in ending:
+                box = firsts[word]
+                gap = box[0] - before[2]
+                near = gap < 0.42 * height or (gap < 0.65 * height and _is_typewriter_space(before, box))
+                if near and gap > -height and abs(box[3] - bottom) < 0.6 * height:
+                    if -0.01 * height < gap < 0.04 * height:  # PDFium reports spaces that take up no room
+                        kept, start = kept + text[start:end], starts[word]
+                    continue
+            if before[3] - before[1] > height:  # it opens with a raised mark
+                top, bottom = before[1], before[3]
+            pieces.append(
+                Piece(" ".join((kept + text[start:end]).split()), left, top, before[2], bottom, starts[first], end)
+            )
+            if word < len(starts):
+                first, kept, start = word, "", starts[word]
         return pieces
 
     def _raise_marks(

@@ -34,7 +34,7 @@ class Line:
 
 def _with_words_joined(pieces: list[Piece], height: float) -> list[Piece]:
     """Join the words of a sentence that were spread out to fill their line."""
-    words = pieces[1:] if len(pieces[0].text) < 3 and not pieces[0].text.isalpha() else pieces  # after a bullet
+    words = pieces[1:] if len(pieces[0].text) < 5 and not pieces[0].text.isalpha() else pieces  # after a bullet
     if len(words) < 2 or words[-1].left - words[-2].right > 2.5 * height:
         return pieces
     gaps = sorted(after.left - before.right for before, after in pairwise(words))
@@ -171,7 +171,8 @@ def _width(rows: list[list[Piece]]) -> float:
 
 def _flowing(side: dict[int, list[Piece]]) -> list[int]:
     """The rows that fill their column and run on into the next, with those next rows, if there are enough for prose."""
-    width, flowing = _width(list(side.values())), []
+    width = _width(list(side.values()))
+    flowing: list[int] = []
     for (at, row), (next_at, following) in pairwise(side.items()):
         opening = min(following, key=_LEFT).text[0]
         if opening.isalpha() and not opening.isupper() and sum(piece.right - piece.left for piece in row) > 0.7 * width:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from provkit.sources.pdf_blocks import Part
 from provkit.sources.pdf_glyphs import BROKEN
+from provkit.sources.pdf_rows import UNIT_LINE
 
 _FOLIO = r"(?:[A-Z]{1,2}-)?(?!(?:19|20)\d\d)\d{1,4}|[ivx]{1,6}"
 _PAGE_NUMBER = re.compile(
@@ -15,7 +16,6 @@ _NUMBER_AT_EDGE = re.compile(r"^(\d{1,4})(?= )|(?<= )(\d{1,4})(?: (?:of|/) \d{1,
 _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d]{0,40}")
 _STOPS_SHORT = re.compile(r"(?:\b(?:a|an|and|by|for|from|in|of|or|the|to|was|were|with)|,)$")
-_UNIT_LINE = re.compile(r"illions?\b|thousands|[$€£¥]|000\b", re.I)
 _NEARBY = 2  # pages; running heads may alternate between left and right
 
 
@@ -49,7 +49,7 @@ def mark_furniture(pages: list[list[Part]]) -> list[str | None]:
 def _repeats_exactly(part: Part, edges: list[list[tuple[Part, bool]]], nearby: range, at: int) -> bool:
     """Lines that differ in their figures are content, and so is a unit line that heads every page of tables."""
     same = any(other.text == part.text for page in nearby if page != at for other, _ in edges[page])
-    return same and not _UNIT_LINE.search(part.text)
+    return same and not UNIT_LINE.search(part.text)
 
 
 def _edge_parts(parts: list[Part]) -> list[tuple[Part, bool]]:

@@ -1,0 +1,125 @@
+"""A printed line as the cells of a table's row."""
+
+import re
+from functools import reduce
+from itertools import pairwise, takewhile
+
+from provkit.sources.pdf_glyphs import Piece
+from provkit.sources.pdf_lines import Line
+
+Span = tuple[int, int]  # the first and last column
+
+_CURRENCY = r"[A-Z]{0,3}[$€£¥₹₩]"
+_DASH = r"[-–—−]"
+_MARKS = r"[*†‡⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁻]"
+_BEFORE = rf"[-–−+±<>≤≥~(\s]{{0,3}}(?:{_CURRENCY}|(?:EUR|USD|GBP|CHF|JPY|CNY|[A-Z]{{2}}[KDR]) )?[-−(\s]{{0,3}}"
+_UNIT = r"[a-z]{1,3}illion|[^\W\d]{1,4}(?:/\w{1,4})?\.?|[€°]\w?"
+_NUMBER = rf"{_BEFORE}[.,]?\d[\d.,'’ ]{{0,24}}+[)%\s]{{0,4}}+(?:{_UNIT})?\)?"
+_NIL = rf"(?:{_CURRENCY})? ?{_DASH}{{1,3}} ?%?|[nN][/.]?[aAmM]\.?"
+_SPREAD = rf"(?: ?(?:{_DASH}|to |±) ?{_NUMBER})?(?: ?[(\[][-−–\d.,%to ]{{1,24}}[)\]])?"
+VALUE = re.compile(rf"(?:{_NUMBER}{_SPREAD}|{_NIL})(?:[ ,]?{_MARKS}){{0,9}}(?: ?\([a-z]\))?")
+_YEAR = rf"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?(?: ?[A-Za-z]| ?{_MARKS}+| ?\(\w\))?"
+HEADER_NUMBER = re.compile(
+    rf"{_YEAR}(?:(?: to | ?{_DASH} ?){_YEAR})?|\d\d?[./]\d\d?[./]\d{{2,4}}|\d ?[QH]|\d\d?(?:,| [A-Z][a-z]{{2,3}}| year)"
+    rf"|\(?(?:{_CURRENCY})? ?000s?\)?|\d{{4}} (?:[QH]\d|YTD)"
+)
+UNIT_LINE = re.compile(r"illions?\b|thousands|[$€£¥]|\b000\b", re.I)
+_OPENER = re.compile(rf"{_CURRENCY} ?\(?|\(")
+_CLOSER = re.compile(rf"(?:\) ?%?|% ?\)?|\)? ?(?:pts?|bps|pp)\.?){_MARKS}*|{_MARKS}+")
+_SIGN_INSIDE = re.compile(rf"(?<=[\d)%—–]) (?={_CURRENCY}(?: |$))")
+
+
+class Row:
+    """A line as cells. It is `body` if it has a figure set apart from what comes before."""
+
+    __slots__ = ("body", "cells", "line", "lines", "spans")
+
+    def __init__(self, line: Line) -> None:
+        self.line, self.cells, self.body = line, line.pieces, False
+        self.lines = [line]
+        self.spans: list[Span] = []
+        if len(line.pieces) > 1:
+            self.cells = cells = _cells(line)
+            gaps = [after.left - before.right for before, after in pairwise(line.pieces)]
+            if len(line.pieces[0].text) < 3 < len(line.pieces[1].text) and not VALUE.fullmatch(line.pieces[1].text):
+                del gaps[0]  # after a bullet
+            if max(gaps, default=0) > (0.7 if len(cells) > 2 else 0.9) * line.height:
+                self.body = any(
+                    VALUE.fullmatch(cell.text) and not HEADER_NUMBER.fullmatch(cell.text) for cell in cells[1:]
+                )
+
+
+def _cells(line: Line) -> list[Piece]:
+    """The pieces, with signs and brackets joined to their numbers, and a spaced-out label made whole."""
+    cells: list[Piece] = []
+    for piece in line.pieces:
+        for part in _parted_at_signs(piece) if " " in piece.text else (piece,):
+            before = cells[-1] if cells else None
+            if before and (
+                (len(before.text) < 6 and _OPENER.fullmatch(before.text) and VALUE.fullmatch(part.text))
+                or (
+                    _CLOSER.fullmatch(part.text)
+                    and part.left - before.right < 2 * line.height
+                    and VALUE.fullmatch(before.text)
+                )
+            ):
+                cells[-1] = _joined(before, part, "")
+            elif (
+                before and len(cells) == 1 and part.left - before.right < 0.75 * line.height and part.text[0].islower()
+            ):
+                cells[-1] = _joined(before, part, " ")
+            else:
+                cells.append(part)
+    return cells
+
+
+def _parted_at_signs(piece: Piece) -> list[Piece]:
+    """A currency sign at the left of its column can be a mere space away from the figure before it."""
+    texts = _SIGN_INSIDE.split(piece.text)
+    if len(texts) == 1 or not VALUE.fullmatch(texts[0]) or (texts[-1] == "€" and len(texts) == 2):
+        return [piece]
+    step, left, parts = (piece.right - piece.left) / len(piece.text), piece.left, []
+    for text in texts:
+        parts.append(Piece(text, left, piece.top, left + step * len(text), piece.bottom, piece.start, piece.end))
+        left += step * (len(text) + 1)
+    return parts
+
+
+def _joined(first: Piece, second: Piece, space: str) -> Piece:
+    left, right = min(first.left, second.left), max(first.right, second.right)
+    return Piece(first.text + space + second.text, left, second.top, right, second.bottom, first.start, second.end)
+
+
+def lines_of(rows: list[Row]) -> list[Line]:
+    return [line for row in rows for line in row.lines]
+
+
+def with_labels_gathered(rows: list[Row]) -> list[Row]:
+    """Give figures their whole label where they stand at its top or middle. Its lines were drawn just before them."""
+    gathered: list[Row] = []
+    at = 0
+    while at < len(rows):
+        row, at = rows[at], at + 1
+        below = list(takewhile(lambda label: len(label.cells) == 1, rows[at : at + 5])) if row.body else []
+        labelled = bool(below) and row.cells[0].start < below[0].cells[0].start
+        figures = row.cells[labelled:]
+        below = [
+            label for label in below if label.cells[0].start < figures[0].start and label.line.right < figures[0].left
+        ]
+        if below and figures[0].start - below[-1].cells[0].end < 4 and below[0] is rows[at]:
+            at += len(below)
+            label = row.cells[:labelled]
+            above: list[Row] = []
+            while (
+                gathered
+                and len(gathered[-1].cells) == 1
+                and len(above) < len(below)
+                and (not label or label[0].text[0].islower())
+            ):
+                above.insert(0, gathered.pop())
+                label.insert(0, above[0].cells[0])
+            label += [line.cells[0] for line in below]
+            row.cells = [reduce(lambda first, second: _joined(first, second, " "), label), *figures]
+            row.lines = lines_of([*above, row, *below])
+        gathered.append(row)
+    return gathered

@@ -1,0 +1,363 @@
+"""Every document here is invented, and drawn by the test."""
+
+import io
+import random
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+
+import pypdfium2
+import pytest
+from PIL import Image, ImageChops
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Paragraph
+
+from provkit.records.errors import SourceError
+from provkit.sources import pdf
+from provkit.sources.identity import describe
+from provkit.sources.images import page_image
+from provkit.sources.pdf import read_pdf
+
+NORTH = (
+    "Dealers in the north sold more cargo bikes than they had expected during the spring, although the weather was "
+    "poor and several of the larger shops were closed for weeks while their owners waited for new stock to arrive."
+)
+SOUTH = (
+    "Repair shops in the south took on extra mechanics because older batteries began to fail in large numbers, and "
+    "most of those customers chose to mend what they already had instead of paying for something that was new."
+)
+
+
+def made(*pages, **options):
+    """A PDF with a page for each list of marks. A mark is a function of the canvas."""
+    file = io.BytesIO()
+    canvas = Canvas(file, pagesize=(600, 800), **options)
+    for marks in pages:
+        for mark in marks:
+            mark(canvas)
+        canvas.showPage()
+    canvas.save()
+    return file.getvalue()
+
+
+def at(x, line, text, align="", font="Helvetica", size=10):
+    def mark(canvas):
+        canvas.setFont(font, size)
+        getattr(canvas, f"draw{align}String")(x, 740 - 13 * line, text)
+
+    return mark
+
+
+def row(line, label, *figures, x=50):
+    """A label, and figures set to the right in columns 70 points apart."""
+    return [at(x, line, label), *(at(300 + 70 * n, line, text, "Right") for n, text in enumerate(figures) if text)]
+
+
+def flowed(x, line, markup, width=500, **style):
+    def mark(canvas):
+        paragraph = Paragraph(markup, ParagraphStyle("", **style))
+        paragraph.drawOn(canvas, x, 750 - 13 * line - paragraph.wrap(width, 700)[1])
+
+    return mark
+
+
+def picture(canvas):
+    canvas.drawImage(ImageReader(Image.new("L", (20, 20), 200)), 0, 0, 600, 800)
+
+
+def blocks(document):
+    return [(block.kind, " ".join(document.text[block.start : block.end].split())) for block in document.blocks]
+
+
+def grid(*rows):
+    """The one table on a page of these rows, as {column or (first, last): text} for each row."""
+    document = read_pdf(made([mark for marks in rows for mark in marks]))
+    (table,) = document.tables
+    return [
+        {
+            first if first == last else (first, last): document.text[start:end]
+            for start, end, first, last in printed.cells
+        }
+        for printed in table.rows
+    ]
+
+
+def test_headings_paragraphs_and_items():
+    marks = [at(50, 0, "Spring trade", font="Helvetica-Bold", size=18), flowed(50, 2, NORTH), flowed(50, 6, SOUTH)]
+    document = read_pdf(made([*marks, at(50, 10, "• Sales rose 4%"), at(50, 11, "• Repairs rose 9%")]))
+    assert blocks(document) == [
+        ("heading", "Spring trade"),
+        ("paragraph", NORTH),
+        ("paragraph", SOUTH),
+        ("item", "• Sales rose 4%"),
+        ("item", "• Repairs rose 9%"),
+    ]
+    assert document.title == document.blocks[2].heading == "Spring trade"
+
+
+@pytest.mark.parametrize("order", ["by column", "interleaved", "right first"])
+def test_two_columns_read_in_order_however_they_were_drawn(order):
+    left, right = (
+        [at(x, 2 + n, line) for n, line in enumerate(textwrap.wrap(text, 50))]
+        for x, text in ((50, NORTH), (300, SOUTH))
+    )
+    marks = {"by column": left + right, "right first": right + left}.get(order)
+    marks = marks or [mark for pair in zip(left, right, strict=True) for mark in pair]
+    title = "A survey of the bicycle trade in two regions of the country during one wet spring"
+    assert [text for _, text in blocks(read_pdf(made([at(50, 0, title), *marks])))] == [title, NORTH, SOUTH]
+
+
+def test_justified_text_with_figures_is_not_a_table():
+    text = "Sales reached 412 units and 9 dealerships notwithstanding 17 interruptions in 3 neighbourhoods last year."
+    assert blocks(read_pdf(made([flowed(50, 0, text, width=170, alignment=4)]))) == [("paragraph", text)]
+
+
+def test_printed_page_numbers_come_from_the_page():
+    pages = [[at(50, 0, text), at(300, 54, str(n))] for n, text in enumerate(["Sales rose 4%.", "Costs fell."], 1)]
+    document = read_pdf(made([at(50, 0, "Trade review"), at(50, 20, "2025")], [], *pages))
+    assert document.locate(document.text.index("Sales rose")) == "page 3 (printed 1)"
+    assert [(page.printed, page.unread) for page in document.pages] == [
+        (None, False),
+        (None, False),
+        ("1", False),
+        ("2", False),
+    ]
+
+
+def test_a_sentence_stays_whole_across_a_page_and_its_furniture():
+    texts = [
+        "An opening remark.",
+        "Dealers in the north of the country sold",
+        "about 9,000 bikes.",
+        "A closing remark.",
+    ]
+    pages = [
+        [at(50, -2, "Trade review"), at(50, 2, text), at(50, 54, f"Kestrel | {n}")] for n, text in enumerate(texts, 7)
+    ]
+    document = read_pdf(made(*pages))
+    assert ("paragraph", "Dealers in the north of the country sold about 9,000 bikes.") in blocks(document)
+    assert {("furniture", "Trade review"), ("furniture", "Kestrel | 7")} <= set(blocks(document))
+    assert document.locate(document.text.index("9,000")) == "page 3 (printed 9)"
+
+
+def test_the_same_words_with_other_figures_on_each_page_are_not_furniture():
+    document = read_pdf(
+        made(*([at(50, 0, f"Shops open this month: {n}"), at(50, 9, f"Sales were {n}.")] for n in (4, 9, 20)))
+    )
+    assert "furniture" not in dict(blocks(document))
+
+
+def test_words_broken_at_a_line_end():
+    lines = [
+        "The revenue of the shop was small, but its reve-",
+        "nue grew, and its long-term plan is a long-",
+        "term plan for 3-",
+        "5 years.",
+    ]
+    (block,) = blocks(read_pdf(made([at(50, n, line) for n, line in enumerate(lines)])))
+    assert "its revenue grew, and its long-term plan is a long-term plan for 3- 5 years" in block[1]
+
+
+def test_raised_digits_never_join_a_number_or_a_label():
+    prose = "Revenue 412<super>1</super> rose, and the rate<super>2</super> in 2018<super>(6)</super> held at 4.5<super>12</super>"
+    assert (
+        blocks(read_pdf(made([flowed(50, 0, prose)])))[0][1]
+        == "Revenue 412¹ rose, and the rate² in 2018⁽⁶⁾ held at 4.5¹²"
+    )
+    drawn_last = [at(300, 0.7, "3", size=6)]
+    assert grid(row(0, "", "2024", "2023"), row(1, "Sales", "412", "398"), drawn_last)[1] == {
+        0: "Sales",
+        1: "412³",
+        2: "398",
+    }
+
+
+def test_links_keep_their_words():
+    document = read_pdf(
+        made([flowed(50, 0, 'The survey is old; see the new <a href="https://example.org/s">survey</a> first.')])
+    )
+    (link,) = document.links
+    assert (document.text[link.start - 4 : link.end], link.target) == ("new survey", "https://example.org/s")
+
+
+@pytest.mark.parametrize(("centres", "align"), [((322, 462), "Centred"), ((370, 510), "Right"), ((250, 385), "")])
+def test_stacked_headers_span_their_columns(centres, align):
+    spanning = [at(x, 0, text, align) for x, text in zip(centres, ("Three months", "Six months"), strict=True)]
+    assert grid(spanning, row(1, "", "2024", "2023", "2024", "2023"), row(2, "Sales", "10", "9", "21", "17")) == [
+        {(1, 2): "Three months", (3, 4): "Six months"},
+        {1: "2024", 2: "2023", 3: "2024", 4: "2023"},
+        {0: "Sales", 1: "10", 2: "9", 3: "21", 4: "17"},
+    ]
+
+
+def test_a_centred_header_spans_but_the_upper_line_of_a_header_does_not():
+    figures = row(2, "Bikes", "1,200", "1,310", "1,450")
+    assert grid([at(358, 0, "Fiscal year", "Centred")], row(1, "", "2022", "2023", "2024"), figures)[0] == {
+        (1, 3): "Fiscal year"
+    }
+    assert grid(row(0, "", "", "Other"), row(1, "", "North", "Regions", "Total"), figures)[0] == {2: "Other"}
+
+
+def test_sparse_rows_signs_leaders_and_indents():
+    signs = [at(250, 2, "$"), at(305, 2, "$"), at(372, 2, ")"), at(444, 2, "%")]
+    rows = (
+        row(0, "(in millions)", "2024", "2023", "Change"),
+        row(1, "Costs:"),
+        row(2, "Parts " + "." * 50, "412", "(7", "3.1", x=62),
+    )
+    rest = row(3, "Freight", "", "1 234,5", "—", x=62), row(4, "", "412", "1 227,5")
+    assert grid(*rows, signs, *rest)[1:] == [
+        {0: "Costs:"},
+        {0: "Parts", 1: "$412", 2: "$(7)", 3: "3.1%"},
+        {0: "Freight", 2: "1 234,5", 3: "—"},
+        {1: "412", 2: "1 227,5"},
+    ]
+    (table,) = read_pdf(made([mark for marks in rows for mark in marks])).tables
+    assert [round(printed.indent) for printed in table.rows] == [0, 0, 12]
+
+
+def test_figures_centred_beside_a_wrapped_label_get_all_of_it():
+    wrapped = [at(50, 1.2, "Current drawn"), at(50, 2.2, "on standby"), *row(1.7, "", "1.4 mA", "2.0 mA")]
+    assert grid(row(0, "Parameter", "Typ", "Max"), wrapped)[1] == {
+        0: "Current drawn on standby",
+        1: "1.4 mA",
+        2: "2.0 mA",
+    }
+
+
+def test_a_typewritten_table():
+    lines = [
+        "Region         Units sold   Share",
+        "Far north           1,200     41%",
+        "South                 310      9%",
+    ]
+    assert grid([at(50, n, line, font="Courier") for n, line in enumerate(lines)])[:2] == [
+        {0: "Region", 1: "Units sold", 2: "Share"},
+        {0: "Far north", 1: "1,200", 2: "41%"},
+    ]
+
+
+def test_prose_parts_two_tables():
+    marks = [
+        *row(0, "", "2024"),
+        *row(1, "Sales", "412"),
+        flowed(50, 2.5, NORTH),
+        *row(6, "", "2023"),
+        *row(7, "Costs", "90"),
+    ]
+    assert blocks(read_pdf(made(marks))) == [
+        ("table", "2024 Sales 412"),
+        ("paragraph", NORTH),
+        ("table", "2023 Costs 90"),
+    ]
+
+
+@pytest.mark.parametrize("page_turn", [0, 90])
+@pytest.mark.parametrize("text_turn", [0, 90, 180, 270])
+def test_turned_pages_and_turned_text(page_turn, text_turn):
+    def turn(canvas):
+        canvas.translate(300, 400)
+        canvas.rotate(text_turn)
+        canvas.translate(-250, -700)
+
+    turned = pypdfium2.PdfDocument(
+        made([turn, *row(0, "", "2024", "2023"), *row(1, "Net sales", "412", "398"), *row(2, "Costs", "", "90")])
+    )
+    turned[0].set_rotation(page_turn)
+    turned.save(file := io.BytesIO())
+    document = read_pdf(file.getvalue())
+    assert document.text.strip() == "2024\t2023\nNet sales\t412\t398\nCosts\t90"
+    assert document.tables[0].rows[2].cells[1].first == 2
+    start = document.text.index("412")
+    image = Image.open(io.BytesIO(page_image(file.getvalue(), document, start, start + 3, crop=False)))
+    assert image.crop(highlight(image)).convert("L").getextrema()[0] < 80  # there is ink under it
+
+
+def test_a_scanned_page_is_unread():
+    document = read_pdf(
+        made([flowed(50, 0, NORTH)], [picture], [picture, at(300, 54, "3")], [picture, flowed(50, 0, SOUTH)])
+    )
+    assert [page.unread for page in document.pages] == [False, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (made([at(50, 0, "Secret")], encrypt="password"), "encrypted"),
+        (made([at(50, 0, "Cut off")])[:300], "damaged"),
+        (b"", "damaged"),
+        (made([]), "empty"),
+        (made([picture], [picture]), "scanned"),
+    ],
+    ids=["encrypted", "cut off", "no bytes", "blank", "scanned"],
+)
+def test_unreadable_files_give_a_reason(content, reason):
+    with pytest.raises(SourceError, match=reason):
+        read_pdf(content)
+
+
+def test_too_many_pages(monkeypatch):
+    monkeypatch.setattr(pdf, "MAX_PAGES", 2)
+    with pytest.raises(SourceError, match="limit of 2 pages"):
+        read_pdf(made([], [], []))
+
+
+def test_the_creation_date_is_not_a_publication_date():
+    content = made([flowed(50, 0, NORTH)])
+    assert b"/CreationDate" in content
+    assert describe(read_pdf(content)).publication_date is None
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_layout_loses_a_word_or_breaks_a_span(seed):
+    chance = random.Random(seed)
+    texts = [
+        "$",
+        "(",
+        ")",
+        "%",
+        "—",
+        "2024",
+        "1,200",
+        "(7)",
+        "Total",
+        "and so on",
+        "Year ended",
+        NORTH[:40],
+        SOUTH[20:70],
+    ]
+    places = {(chance.randrange(10) * 55, chance.randrange(24) / 2) for _ in range(chance.randrange(1, 90))}
+    content = made(
+        [at(x, line, chance.choice(texts), size=chance.choice([6, 10, 10])) for x, line in sorted(places)]
+        + [at(9, 30, "End.")]
+    )
+    document = read_pdf(content)
+    raw = pypdfium2.PdfDocument(content)[0].get_textpage().get_text_range()
+    assert sorted(filter(str.isalpha, document.text)) == sorted(filter(str.isalpha, raw))
+    assert "".join("".join(text.split()) for _, text in blocks(document)) == "".join(document.text.split())
+    for printed in (printed for table in document.tables for printed in table.rows):
+        columns = [column for cell in printed.cells for column in range(cell.first, cell.last + 1)]
+        assert columns == sorted(set(columns))
+        assert all(document.text[cell.start : cell.end].strip() for cell in printed.cells)
+
+
+def highlight(image):
+    red, _, blue = image.split()
+    return ImageChops.subtract(red, blue).point(lambda value: 255 * (value > 100)).getbbox()
+
+
+def test_a_page_image_marks_the_very_cell_and_is_the_same_from_any_thread():
+    content = made(
+        [at(50, 0, "Cover")],
+        [*row(0, "", "2024", "2023"), *row(1, "Sales", "412", "412"), *row(2, "Costs", "412", "90")],
+    )
+    document = read_pdf(content)
+    start, end, *_ = document.tables[0].rows[1].cells[2]
+    with ThreadPoolExecutor(4) as pool:
+        (png,) = set(pool.map(lambda _: page_image(content, document, start, end, crop=False), range(4)))
+    page = Image.open(io.BytesIO(png))
+    assert [side * 600 / page.width for side in highlight(page)] == pytest.approx([353, 64, 370, 75], abs=2.5)
+    crop = Image.open(io.BytesIO(page_image(content, document, start, end, crop=True)))
+    assert crop.height < page.height / 4
+    assert highlight(crop)
