@@ -15,7 +15,7 @@ from provkit.figures.dates import DAY, DAY_OF_YEAR, MONTH, MONTHS, NUMERIC_DATE,
 from provkit.figures.fiscal import ONE_DAY, FiscalCalendar
 from provkit.figures.numbers import CURRENCY_NAME, NUMBER_WORDS, SCALE
 from provkit.figures.units import UNIT
-from provkit.figures.vocabulary import any_of, listed, load, lowered, meanings, spaced
+from provkit.figures.vocabulary import any_of, lowered, meanings, spaced, word_lists
 from provkit.records.figure import NESTING, Period
 
 Days = tuple[date, date] | None
@@ -50,7 +50,7 @@ class _Reading(NamedTuple):
 
 
 _ORDINALS = {word: int(number) for word, number in meanings("periods", "ordinals").items()}
-_LISTS = {key: listed(entries) for key, entries in load("periods")["lists"].items()}
+_LISTS = word_lists("periods")
 _ORDINAL, _DASH = any_of(_ORDINALS), "[-–—‑]"
 _COUNT = rf"(?:[1-9][0-9]?|{any_of(NUMBER_WORDS)}(?:-{any_of(NUMBER_WORDS)})?)"
 _SPLIT = rf"(?:(?:{_DASH}|/)(?:{YEAR}|[0-9]{{2}}(?![0-9%]|[-/.,][0-9])))?"
@@ -188,7 +188,7 @@ def _near_publication(match: re.Match[str], text: str) -> list[_Shape]:
 
 _BEFORE_AMOUNT = spaced(r"(?:[$€£¥₹#]|\b(?:about|than|nearly|almost|some|least|approximately|roughly|totall?ed)) ?$")
 _AFTER_AMOUNT = spaced(rf" ?(?:{UNIT}(?![-‑]|\s(?:end|on|over|to)\b)|{SCALE}|{CURRENCY_NAME})")
-_COUNTED = spaced(rf" {any_of(listed(load('numbers')['lists']['counted']))}\b")
+_COUNTED = spaced(rf" {any_of(word_lists('numbers')['counted'])}\b")
 _BEFORE_YEAR = spaced(r"(?:\b(?:in|of|for|the|its|our|their|during|since|by|and|year)|['’]s?|^) ?$")
 _IN_NAME = spaced(rf" (?=[A-Z])(?:[A-Z][\w-]*+ ){{0,3}}(?i:{any_of(_LISTS['named_by_year'])})\b(?<![\s][a-z]{{3}})")
 

@@ -1,73 +1,103 @@
 """A noun phrase taken apart: whose it is, what it names, and what narrows it."""
 
 import re
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from provkit.figures.tagging import WORDS, is_common
 
-_PART = re.compile(r"([imBtj]|o(?=d?N++(?![ns]))|^)((?:[^imBtjo]|o(?!d?N++(?![ns])))*+)")
-_RUN = re.compile(r"(?P<name>N+)(?P<owns>s)?|[^N]")
-_CONTENT = frozenset("naehbfyRUDGL")
+Words = tuple[str, ...]
 
 
-@dataclass(slots=True)
-class Phrase:
-    head: list[str] = field(default_factory=list)  # ordinary words, in lower case
-    names: list[str] = field(default_factory=list)  # the likeliest owner first
-    scope: list[str] = field(default_factory=list)
-    about: list[list[str]] = field(default_factory=list)  # the ordinary words of each "in…", "for…" that follows
-    direction: int = 0  # 1 or -1 for "an increase in…" or "a decline in…"
+class Phrase(NamedTuple):
+    head: Words = ()  # its ordinary words up to the first "in", "for" or the like, less qualifiers
+    names: Words = ()  # the likeliest owner first
+    qualifiers: Words = ()
+    about: tuple[Words, ...] = ()  # the ordinary words after each "in" or "for"
+    changes: bool = False  # "revenue growth", "an increase in revenue": the head is what changed
+    direction: int = 0
     own: bool = False  # "our", "it", "the company"
-    points_back: bool = False  # "this amount"
+    partitive: bool = False  # it opens with "of"
+
+
+NO_PHRASE = Phrase()
+
+_PART_START = re.compile(r"[imBtj]|o(?=d?N++(?![ns]))")
+_NAME = re.compile(r"(N+)(s?)")
+_CONTENT = frozenset("nahbfyRUDoc")
+_SET_ASIDE = WORDS["qualifiers"] | WORDS["empty"]
+_CONJUNCTIONS = ("of", "and", "or", "&")
+_GROWTH_WORDS = WORDS["growth"] | {"compound", "compounded", "annual"}
 
 
 def read_phrase(words: list[str], tags: str) -> Phrase:
-    phrase = Phrase(own="w" in tags, points_back=tags[:1] == "z")
+    if tags[0] == "z":  # "this amount" names nothing without the sentence before it
+        return Phrase()
+    owners: list[str] = []
     places: list[str] = []
-    for part in _PART.finditer(tags):
-        start, end = part.span(2)
-        if start == end:
+    qualifiers: list[str] = []
+    about: list[Words] = []
+    head: Words = ()
+    cuts = [cut.start() for cut in _PART_START.finditer(tags)]
+    for start, end in zip([-1, *cuts], [*cuts, len(tags)], strict=True):
+        if start + 1 == end:
             continue
-        plain: list[str] = []
-        names: list[str] = []
-        for run in _RUN.finditer(tags, start, end):
-            index = run.start()
-            if run["name"]:
-                name = " ".join(words[index : run.end("name")])
-                lower = name.lower().split()
-                if not run["owns"] and (lower[-1] in WORDS["markets"] or all(map(is_common, lower))):
-                    plain += lower
-                elif run["owns"]:
-                    phrase.names.insert(0, name)
-                else:
-                    names.append(name)
-            elif (kind := tags[index]) in "GL" and not part[1]:
-                phrase.direction = 1 if kind == "G" else -1
-            elif (kind in _CONTENT and kind != "e") or (kind in "oc" and plain):
-                word = words[index]
-                plain.append(word if word[1:2].isupper() else word.lower())
-        phrase.scope += [word for word in plain if word.lower() in WORDS["qualifiers"]]
-        plain = [word for word in plain if word.lower() not in _SET_ASIDE]
-        while plain and plain[-1] in _LINKS:
-            plain.pop()
-        while plain and plain[0] in _LINKS:
-            plain.pop(0)
-        preposition = words[part.start()].lower() if part[1] else ""
-        if part[1] == "j" or preposition in ("without", "outside"):
-            phrase.scope.append(" ".join((preposition, *names, *plain)))
-        elif not part[1]:
-            phrase.head = plain
-            phrase.names += names
-        elif names and plain and preposition not in ("at", "by"):
-            phrase.about.append(plain)
-            places += names
+        plain, names, possessors = _split(words[start + 1 : end], tags[start + 1 : end])
+        owners[:0] = possessors
+        if not _SET_ASIDE.isdisjoint(plain):
+            qualifiers += [word for word in plain if word in WORDS["qualifiers"]]
+            plain = [word for word in plain if word not in _SET_ASIDE]
+        kept = _trimmed(plain)
+        preposition = words[start].lower() if start >= 0 else ""
+        if not preposition:
+            head = kept
+            owners += names
+        elif tags[start] == "j" or preposition in ("without", "outside"):
+            qualifiers.append(" ".join((preposition, *names, *kept)))
         else:
-            (places if preposition in ("in", "from", "to", "across") else phrase.names).extend(names)
-            if plain:
-                phrase.about.append(plain)
-    phrase.names += places
-    return phrase
+            (owners if preposition in ("at", "by", "of") else places).extend(names)
+            about += [kept] if kept else []
+    opening = tags[: cuts[0]] if cuts else tags
+    direction = ("G" in opening) - ("L" in opening)
+    changes = bool(direction) or _is_growth(head)
+    if changes:
+        qualifiers += ["CAGR"] if "cagr" in head or "compound" in head else []
+        head = _what_changed(head) or (about.pop(0) if about else ())
+    return Phrase(
+        head, (*owners, *places), tuple(qualifiers), tuple(about), changes, direction, "w" in tags, tags[0] == "o"
+    )
 
 
-_SET_ASIDE = WORDS["qualifiers"] | WORDS["empty"]
-_LINKS = ("of", "and", "or", "&")
+def _split(words: list[str], tags: str) -> tuple[list[str], list[str], list[str]]:
+    """The ordinary words, the names and the possessors. Capitals alone don't make "Net Sales" a name."""
+    names: list[str] = []
+    possessors: list[str] = []
+    for run in _NAME.finditer(tags) if "N" in tags else ():
+        name = " ".join(words[run.start() : run.end(1)])
+        lower = name.lower().split()
+        if run[2]:
+            possessors.append(name)
+        elif lower[-1] in WORDS["markets"] or all(map(is_common, lower)):
+            tags = tags[: run.start()] + "n" * len(run[1]) + tags[run.end(1) :]
+        else:
+            names.append(name)
+    return [word.lower() for word, kind in zip(words, tags, strict=True) if kind in _CONTENT], names, possessors
+
+
+def _trimmed(words: list[str]) -> Words:
+    while words and words[-1] in _CONJUNCTIONS:
+        words.pop()
+    while words and words[0] in _CONJUNCTIONS:
+        words.pop(0)
+    return tuple(words)
+
+
+def _is_growth(head: Words) -> bool:
+    if WORDS["growth"].isdisjoint(head):
+        return False
+    named = head[: head.index("of")] if "of" in head else head
+    return not WORDS["growth"].isdisjoint(named[-2:] if named[-1] == "rate" else named[-1:])
+
+
+def _what_changed(head: Words) -> Words:
+    pairs = zip(("", *head), head, strict=False)
+    return _trimmed([word for last, word in pairs if word not in _GROWTH_WORDS and (last, word) != ("growth", "rate")])

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
+from provkit.figures.amounts import Bound, Quantity
+from provkit.figures.clauses import cited_source
 from provkit.figures.context import Context, published_text
 from provkit.figures.measures import Measure, measures
 from provkit.figures.numbers import uses_decimal_comma
 from provkit.figures.periods import Mention, mentions
-from provkit.figures.quantities import Quantity, quantities
+from provkit.figures.quantities import quantities
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.tagging import WORDS, Tagged, tag
 from provkit.figures.terms import name_key
@@ -66,17 +68,18 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
     if not amounts:
         setting.period = None if periods else setting.period
         return []
-    spans = [(amount.outer_start, amount.outer_end, "F") for amount in amounts]
+    spans = [(*amount.outer, "F") for amount in amounts]
     if periods:
         spans = sorted(spans + [(mention.start, mention.end, "T") for mention in periods])
     sentence = tag(text, spans)
     if periods and context.published and "f" in sentence.tags:
         periods = _looking_ahead(text, lower, context, periods)
-    times, collected = timings(sentence, periods, revises="R" in sentence.tags)
+    times, collected = timings(sentence, periods, [amount.unit for amount in amounts])
     found = measures(sentence, amounts, times)
     _borrow_periods(sentence, times, found, periods, setting)
+    source = cited_source(sentence)
     figures = [
-        _figure(text, offset, amount, timing, measure, context, setting, collected)
+        _figure(text, offset, amount, timing, measure, context, setting, source, collected)
         for amount, timing, measure in zip(amounts, times, found, strict=True)
     ]
     if "report" in lower or "estimat" in lower or "stated" in lower:
@@ -98,17 +101,12 @@ def _borrow_periods(
 ) -> None:
     """Date a growth rate by its base and forecast years, and a past-tense sentence with no period by its setting."""
     for timing, measure in zip(times, found, strict=True):
-        if "CAGR" in measure.scope:
-            years = [t.period for t in times[:12] if t.period and t.period.start and t.period.end]
-            first, last = min(years, key=_start, default=None), max(years, key=_start, default=None)
-            own = timing.period
-            if not (own and own.start and own.end and (own.end - own.start).days > 400):
-                spans = first and last and first != last
-                timing.period = (
-                    Period(f"{first.label} to {last.label}", first.start, last.end)
-                    if first and last and spans
-                    else None
-                )
+        if "CAGR" in measure.qualifiers and _length(timing.period) < 400:
+            years = sorted({t.period for t in times[:12] if t.period and t.period.end}, key=lambda year: str(year.end))[
+                -2:
+            ]
+            label = " to ".join(year.label for year in years)
+            timing.period = Period(label, years[0].start, years[1].end) if len(years) == 2 else None
     dated = {timing.period for timing in times if timing.period and not timing.compared}
     if dated or any(timing.settled and not timing.compared for timing in times):
         setting.period = dated.pop() if len(dated) == 1 and not found[0].forecast else None
@@ -118,7 +116,7 @@ def _borrow_periods(
     if sum(not mention.back for mention in periods) > sum(bool(t.baseline or t.period) for t in times):
         return  # it names a period that went to none of its figures
     for timing, measure in zip(times, found, strict=True):
-        if timing.back and timing.back.back:
+        if timing.back:
             timing.period = shifted(setting.period, timing.back)
         elif not (timing.compared or measure.forecast):
             timing.period = setting.period
@@ -127,59 +125,58 @@ def _borrow_periods(
 _PAST = re.compile("[ebhaUD]")
 
 
-def _start(period: Period) -> date:
-    return period.start or date.min
+def _length(period: Period | None) -> int:
+    return (period.end - period.start).days if period and period.start and period.end else 0
 
 
 def _figure(
     text: str, offset: int, amount: Quantity, timing: Timing, measure: Measure, context: Context, setting: Setting,
-    collected: str | None,
+    source: str | None, collected: str | None,
 ) -> Figure:  # fmt: skip
-    metric, names, scope, period = measure.metric, measure.names, list(measure.scope), timing.period
-    subject = context.subject
-    if measure.market and metric:
-        subject, metric = " ".join(metric) if len(metric) > 1 else None, ["market size"]
-    elif subject:
-        names = [name for name in names if not _same_company(name, subject)]
-        if setting.scope and not names:
-            scope.append(setting.scope)
-    elif measure.own and setting.subject and not measure.attributed_to:
-        subject = setting.subject
-    elif names:
-        subject, names = names[0], names[1:]
-
-    value, high = amount.scaled(amount.number), amount.high
-    is_loss = not measure.change and amount.unit != "%" and not amount.counted and _is_loss(metric)
-    bound = amount.bound
-    if (is_loss or (measure.change and measure.direction < 0)) and not amount.signed and value:
+    subject, metric, scope = _named(measure, context, setting)
+    value, high, bound, period = amount.scaled(amount.number), amount.high, amount.bound, timing.period
+    falls = measure.direction < 0 if measure.change else amount.money and _is_loss(measure.metric)
+    if falls and value and not amount.signed:
         value, high = (-value, None) if high is None else (-high, -value)
-        bound = {"at least": "at most", "at most": "at least"}.get(bound, bound)
-
-    name = " ".join(metric)
-    if name and amount.unit and amount.unit.endswith("/share") and "per share" not in name and "EPS" not in name:
-        name += " per share"
-    if name and text[amount.start] == "±":
-        name += " tolerance"
-    if name and measure.change:
-        name += " change"
-    whole_year = period and period.start and period.end and (period.end - period.start).days > 350
-    if measure.change and timing.baseline and not (whole_year and timing.baseline == "year on year"):
+        bound = _OPPOSITE.get(bound, bound)
+    if metric:
+        per_share = amount.unit and amount.unit.endswith("/share") and "per share" not in metric and "eps" not in metric
+        metric += (
+            " per share" * bool(per_share) + " tolerance" * (text[amount.start] == "±") + " change" * measure.change
+        )
+    if measure.change and timing.baseline and not (timing.baseline == "year on year" and _length(period) > 350):
         scope.append(timing.baseline)
     published = context.published
-    if measure.forecast or (
-        published and period and period.start and period.start.isoformat()[: len(published)] > published
-    ):
+    if measure.forecast or (published and period and period.start and str(period.start)[: len(published)] > published):
         scope.append("forecast")
-    source = measure.attributed_to
+    source = source or measure.speaker
     return Figure(
         value, amount.unit or amount.counted, offset + amount.start, offset + amount.end, text[amount.start : amount.end],
-        amount.scaled(amount.step), high, bound, period, subject, name or None,
-        SCOPES.join(dict.fromkeys((*names, *scope))) or None, measure.vintage,
-        source if source != subject else None, collected,
+        amount.scaled(amount.step), high, bound, period, subject, metric or None,
+        SCOPES.join(dict.fromkeys(scope)) or None, measure.vintage, source if source != subject else None, collected,
     )  # fmt: skip
 
 
-def _is_loss(metric: list[str]) -> bool:
+_OPPOSITE: dict[Bound, Bound] = {"at least": "at most", "at most": "at least"}
+
+
+def _named(measure: Measure, context: Context, setting: Setting) -> tuple[str | None, str, list[str]]:
+    """The subject, the metric and the parts of the scope. In a company's own report the subject is the company."""
+    subject, metric, names = context.subject, " ".join(measure.metric), list(measure.names)
+    if measure.metric[-1:] == ("market",):
+        subject, metric = (metric if metric != "market" else setting.subject), "market size"
+    elif subject:
+        names = [name for name in names if not _same_company(name, subject)] or (
+            [setting.scope] if setting.scope else []
+        )
+    elif measure.own and not measure.speaker:
+        subject = setting.subject
+    elif names:
+        subject = names.pop(0)
+    return subject, metric, [*names, *measure.qualifiers, *measure.about]
+
+
+def _is_loss(metric: tuple[str, ...]) -> bool:
     """Whether a measure is itself a loss, unlike "loss carryforwards" or "income (loss)"."""
     head = [word for word in metric if word not in ("per share", "before tax", "after tax")]
     head = head[: head.index("of")] if "of" in head else head

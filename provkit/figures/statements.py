@@ -1,32 +1,76 @@
 """Every figure that a document states, each with its sentence or cell."""
 
+import re
+from collections.abc import Iterator
+from functools import lru_cache
 from operator import attrgetter
 
+from provkit.figures.amounts import MULTIPLIERS
 from provkit.figures.content import content_type
-from provkit.figures.context import context_of
+from provkit.figures.context import Context, context_of
+from provkit.figures.notes import with_notes
+from provkit.figures.numbers import NUMBER_WORDS
+from provkit.figures.periods import find_periods
 from provkit.figures.prose import Setting, sentence_figures
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.tables import table_statements
+from provkit.figures.tagging import WORDS
+from provkit.figures.vocabulary import spaced
 from provkit.records.document import Document
-from provkit.records.figure import Figure, Statement
+from provkit.records.figure import Figure, Period, Statement
+
+_DIGIT = re.compile("[0-9]")
+# "One" is left out: alone it is seldom a figure, and nearly every page has it.
+_NUMBER_WORDS = frozenset((*NUMBER_WORDS, *MULTIPLIERS, "half", "third", "thirds", "fifth", "percent")) - {"one"}
+_COMPARISON = spaced(r"(?i) ?(?:compared (?:with|to)|versus|vs\.?) (?:the )?")
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 def read_document(document: Document) -> list[Statement]:
-    context, text = context_of(document), document.text
-    statements = table_statements(document, context) + [
-        sentence_statement(document, start, end, figure)
-        for block in document.blocks
-        if block.kind not in ("table", "furniture")
-        for start, end in sentence_spans(text, block.start, block.end)
-        for figure in sentence_figures(text[start:end], start, context, Setting())
-    ]
-    return sorted(statements, key=attrgetter("start"))
+    """A Statement for each figure of the prose and the tables, in the order of the text."""
+    context = context_of(document)
+    statements = sorted([*table_statements(document, context), *_prose(document, context)], key=attrgetter("start"))
+    return with_notes(statements, document, context)
 
 
 def sentence_statement(document: Document, start: int, end: int, figure: Figure | None = None) -> Statement:
+    """The sentence at this span, as the evidence for one of its figures or, with none, for itself."""
     sentence, place = " ".join(document.text[start:end].split()), figure.start if figure else start
-    page = document.page_at(place)
-    kind = content_type(sentence, figure)
+    page, kind = document.page_at(place), content_type(sentence, figure)
     return Statement(
         sentence, sentence, start, end, page.number if page else None, document.locate(place), kind, figure
     )
+
+
+def _prose(document: Document, context: Context) -> Iterator[Statement]:
+    text = document.text
+    for block in document.blocks:
+        if block.kind in ("table", "furniture") or not _has_number(text[block.start : block.end]):
+            continue
+        period, scope = _under(block.heading, context) if block.kind != "heading" else (None, None)
+        setting = Setting(period, None, scope)
+        for start, end in sentence_spans(text, block.start, block.end):
+            if _has_number(sentence := text[start:end]):
+                for figure in sentence_figures(sentence, start, context, setting):
+                    yield sentence_statement(document, start, end, figure)
+
+
+def _has_number(text: str) -> bool:
+    if _DIGIT.search(text):
+        return True
+    lower = text.lower()
+    return "a quarter of" in lower or not _NUMBER_WORDS.isdisjoint(lower.replace("-", " ").split())
+
+
+@lru_cache(maxsize=256)
+def _under(heading: str, context: Context) -> tuple[Period | None, str | None]:
+    """The period that a heading sets, and the part of a company's business that it names."""
+    found = find_periods(heading, context)
+    compares = len(found) == 2 and _COMPARISON.fullmatch(heading, found[0][1], found[1][0])
+    period = found[0][2] if len(found) == 1 or compares else None
+    words = (
+        set(_WORD.findall(heading.lower()))
+        - WORDS["plain_headings"]
+        - set(_WORD.findall((context.subject or "").lower()))
+    )
+    return period, " ".join(heading.split()) if words and not found and len(heading) < 80 else None

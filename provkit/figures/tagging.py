@@ -15,9 +15,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from provkit.figures.vocabulary import any_of, listed, load, meanings, spaced
+from provkit.figures.vocabulary import any_of, meanings, spaced, word_lists
 
-WORDS = {key: frozenset(listed(entries)) for key, entries in load("grammar")["lists"].items()}
+WORDS = word_lists("grammar")
 ACTIONS = meanings("grammar", "actions")
 _TAGS = (
     dict.fromkeys(WORDS["qualifiers"], "n")
@@ -27,13 +27,13 @@ _TAGS = (
     | {mark: mark for mark in ",():"}
 )
 _COMMON = WORDS["common"] | WORDS["vague"] | WORDS["qualifiers"] | WORDS["company_measures"]
-_PLURALS = frozenset(listed(load("numbers")["lists"]["irregular_plurals"]))
+_PLURALS = word_lists("numbers")["irregular_plurals"]
 _PHRASES = [phrase for phrase in _TAGS if " " in phrase]
 _PHRASE = any_of(
     [*_PHRASES, *(phrase.capitalize() for phrase in _PHRASES), "the Company", "The Company", "the Group", "The Group"]
 )
 _TOKEN = spaced(
-    rf"{_PHRASE}(?![\w-])|[^\W_](?:[^\W¹²³⁰-⁹]++|[-‑&./]\s?(?<![./&]\s)(?=\w)|['’](?!s\b)(?=\w))*+"
+    rf"{_PHRASE}(?![\w-])|per 1[0,]++(?: [a-z]++)?|[^\W_](?:[^\W¹²³⁰-⁹]++|[-‑&./]\s?(?<![./&]\s)(?=\w)|['’](?!s\b)(?=\w))*+"
     r"|(?<=[\w.])['’]s\b|(?<=s)['’]|^['’]s\b|[,;:()\[\]=&—–]|--"
 )
 _COMMON_ENDING = re.compile(
@@ -64,8 +64,8 @@ def singular(word: str) -> str:
 def tag_of(word: str) -> str:
     """A word's tag out of context. Capitalised verbs and nouns are names here; `tag` mends a sentence's first word."""
     lower = " ".join(word.lower().split())
-    known = _TAGS.get(lower)
-    if word.islower() or not word[0].isalpha():
+    known = _TAGS.get(lower) or ("x" if lower.startswith("per 1") else None)
+    if not (word[0].isupper() or (word[0].isalpha() and word != word.lower())):
         if known or is_common(lower):
             return known or "n"
         if lower.endswith(("n't", "n’t")):
@@ -87,25 +87,27 @@ def _opening_tag(word: str, following: str) -> str:
         return "N"
     as_common = tag_of(lower)
     if following[:1] == "N" or following[:2] == "cN":
-        return as_common if as_common in "xlUDf" or lower in ("total", "annual") else "N"
+        return as_common if as_common in "xUDf" or lower in ("total", "annual") else "N"
     if is_common(lower) or (as_common != "n" and following[:1] not in "hUDefy"):
         return as_common
-    if following[:1] in "ahfy":
+    if following[:1] in "ahfy" or (following[:2] == "Un" and not _COMMON_ENDING.search(lower)):
         return "n" if lower.endswith(("ers", "ists", "ants", "ents", "ors", "ies")) else "N"
     return "n" if _COMMON_ENDING.search(lower) or _OWNED_LATER.match(following) else "N"
 
 
 _OWNED_LATER = re.compile(r"[nT]*+(?:o|[imB]d?n*N)")
-_UNSETTLED = re.compile("[lUDabhfyR]")
+_UNSETTLED = re.compile("[lUDabhfyR]|n(?<=,n)(?=[dF])")
 _WITHIN_PHRASE = re.compile(r"[nN]|T[nN]")
 _BEFORE_FINITE_VERB = re.compile(r"(?:[ioBm][dwnNsoimBT]{0,20})?[ebUDh]")
-_JOINED_NAME = re.compile(r"(?<=N)[oc](?=N)")
+_JOINED_NAME = re.compile(r"[oc](?<=N.)(?=N)|n(?<=Nn)")
 
 
 def _settled(words: list[str], tags: str, index: int) -> str:
     """The tag of a verb or adverb once its neighbours are known: "the installed base", "an increase of"."""
     kind, word = tags[index], words[index].lower()
     before, after = tags[index - 1] if index else "^", tags[index + 1 : index + 2] or "$"
+    if kind == "n":
+        return "h" if word.endswith("ing") else kind  # ", exhibiting a CAGR of"
     if kind == "l":
         return "n" if before == "a" or (after == "n" and before not in "UDb") else "x"
     if before == "T":
@@ -120,7 +122,7 @@ def _settled(words: list[str], tags: str, index: int) -> str:
         return "n"
     if before in "^oiF" and _WITHIN_PHRASE.match(tags, index + 1):
         return "n"
-    if kind in "fy" and before in "nmq" and after in "oe":
+    if word.startswith(("forecast", "estimate")) and before in "nmq" and after in "oe":
         return "n"
     reduced_clause = kind in "ah" and before == "n" and word.endswith(("ed", "paid", "sold", "held"))
     return "n" if reduced_clause and _BEFORE_FINITE_VERB.match(tags, index + 1) else kind
@@ -147,7 +149,7 @@ def tag(text: str, spans: Sequence[tuple[int, int, str]]) -> Tagged:
     for match in _UNSETTLED.finditer(shape):
         tags[match.start()] = _settled(words, shape, match.start())
     for match in _JOINED_NAME.finditer(shape):
-        if words[match.start()] in ("&", "of"):
+        if (word := words[match.start()]) in ("&", "of", "plc") or word[0].isdigit():
             tags[match.start()] = "N"
     return without(Tagged(words, "".join(tags)), _ADVERBS)
 

@@ -24,6 +24,11 @@ def word_set(name: str, key: str) -> frozenset[str]:
     return frozenset(listed(load(name)[key]))
 
 
+def word_lists(name: str) -> dict[str, frozenset[str]]:
+    """Every list of a file's `[lists]` table."""
+    return {key: frozenset(listed(entries)) for key, entries in load(name)["lists"].items()}
+
+
 def meanings(name: str, table: str) -> dict[str, str]:
     """Each spelling in a table of `meaning = "spelling, spelling"` lines, with its meaning."""
     return {spelling: meaning for meaning, entries in load(name)[table].items() for spelling in listed(entries)}
