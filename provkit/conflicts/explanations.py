@@ -12,6 +12,12 @@ from provkit.records.source import public_name
 MOST_FIGURES = 6
 _WORD = re.compile(r"[^\W\d]|%")
 _SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
+# The cues that one sentence must hold together to count as a cause.
+_WHY_REVISED = ({"replaces", "because"}, {"amends", "figure", "because"})
+_WHY_DIFFERENT = (
+    {"gap", "because"}, {"gap", "method"}, {"contrast", "method"},
+    {"compared", "figure", "because"}, {"compared", "figure", "method"}, {"compared", "contrast", "because"},
+)  # fmt: skip
 
 
 class Cause(NamedTuple):
@@ -35,12 +41,9 @@ def stated_cause(readings: Sequence[Reading], newer: Iterable[Reading], conflict
 def _reason_in(excerpt: str, revised: bool) -> str | None:
     for start, end in sentence_spans(excerpt) if cues(excerpt) else ():
         said = cues(excerpt[start:end])
-        if revised:
-            found = "because" in said and ("replaces" in said or {"amends", "figure"} <= said)
-        else:
-            about_the_gap = "gap" in said or {"compared", "figure"} <= said
-            found = about_the_gap and bool(said & {"because", "method"})
-        if found:
+        if any(said >= needed for needed in (_WHY_REVISED if revised else _WHY_DIFFERENT)) and (
+            revised or "over_time" not in said
+        ):
             return excerpt[start:end]
     return None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from provkit.conflicts.words import GENERIC, NEUTRAL, OUTLAYS, PERCENT_FILLER, QUALIFIERS, TWO_WAY
+from provkit.conflicts import words as known
 from provkit.figures.terms import name_key, stem, terms
 from provkit.figures.units import convert, unit_named
 
@@ -18,8 +18,7 @@ _DEFICIT = re.compile(r"\bdeficit\b", re.I)
 _SURPLUS = re.compile(r"\bsurplus\b", re.I)
 _FOOTNOTE = re.compile(r"\((?:[a-z]|\d\d?|notes?\s\d\d?)\)|[⁰¹²³⁴-⁹⁽⁾ᵃ-ᶻ]", re.I)
 _CURRENCY = re.compile(r"[A-Z]{3}(?=/|$)")
-_PLURAL_NOUN = re.compile(r"[a-z][a-z -]{2,}")
-_TOWARDS = re.compile(r"\b(to|from)\s(?:the\s)?(?=[A-Z])(\w+)")
+_PLURAL_NOUN = re.compile(r"[A-Za-z][A-Za-z -]+[a-z]")
 
 
 class Measure(NamedTuple):
@@ -45,7 +44,7 @@ def content(label: str) -> tuple[str, ...]:
     """The terms of a label, with a loss named as the profit that it is the negative of."""
     label = _EITHER_WAY.sub(" ", _FOOTNOTE.sub(" ", label))
     label = _SURPLUS.sub("deficit", _LOSS.sub("profit", " ".join(label.split())))
-    return terms(NEUTRAL.sub(" ", label))
+    return tuple(term for term in terms(known.FRAMING.sub(" ", label)) if term not in known.NEUTRAL)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -57,19 +56,23 @@ def meaning(subject: str, metric: str, scope: str, unit: str) -> Meaning:
         what, base = (*what, *content(unit)), ""
     words = who | where | frozenset(what)
     if base in ("%", "pp"):
-        words -= PERCENT_FILLER
+        words -= known.PERCENT_FILLER
+    elif not base:
+        words -= known.COUNT_FILLER
+    if not known.FLOWS.isdisjoint(what) and who and not scope.islower() and where:
+        words |= {f"{term}'s" for term in who}
     kind = _CURRENCY.sub("money", base, count=1)
-    core = words - QUALIFIERS
+    core = words.intersection((*who, *what, *where)) - known.QUALIFIERS
     cores = [core, core - where.difference(what, who)]
     if "market" in what:
-        cores.append(frozenset(what) - QUALIFIERS)  # a market's subject is its region
+        cores.append(frozenset(what) - known.QUALIFIERS)  # a market's subject is its region
     return Meaning(
         Measure(words, base),
         tuple((core, kind) for core in dict.fromkeys(cores) if core),
         one - zero,
         0.0 if metric.endswith("change") else zero,
         _sign(metric, frozenset(what)),
-        len(words - who - GENERIC - QUALIFIERS),
+        len(words - who - known.GENERIC - known.QUALIFIERS),
         "forecast" in words,
     )
 
@@ -88,4 +91,4 @@ def _sign(metric: str, what: Terms) -> Literal["printed", "ignored", "negative"]
         return "printed"
     if _LOSS.search(metric) or (_DEFICIT.search(metric) and not _SURPLUS.search(metric)):
         return "negative"
-    return "ignored" if what & OUTLAYS and not what & TWO_WAY else "printed"
+    return "ignored" if what & known.OUTLAYS and not what & known.TWO_WAY else "printed"

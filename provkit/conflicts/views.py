@@ -10,6 +10,7 @@ from provkit.conflicts.measures import content, meaning
 from provkit.conflicts.readings import Reading, grouped, readings_of
 from provkit.conflicts.rows import texts
 from provkit.conflicts.timing import assign_periods, time_order
+from provkit.conflicts.words import COUNT_FILLER, PERCENT_FILLER
 from provkit.records.columns import DISPUTED
 
 _SERIOUSNESS = ("conflict", "revision", "agreement")
@@ -95,7 +96,8 @@ def candidates(findings: pd.DataFrame, pool: pd.DataFrame) -> pd.DataFrame:
     possible = [
         metric
         for metric in metrics.unique()
-        if words.issuperset(said := content(metric)) and any(measure.issuperset(said) for measure in measures)
+        if words.issuperset(said := frozenset(content(metric)) - COUNT_FILLER - PERCENT_FILLER)
+        and any(measure.issuperset(said) for measure in measures)
     ]
     keep = metrics.isin(possible).to_numpy(copy=True)
     near = pool[keep]

@@ -19,10 +19,10 @@ def _pattern(entries: str, flags: int = 0) -> re.Pattern[str]:
     return spaced(rf"\b{any_of(listed(entries))}\b".replace(r"\*", r"\w*+"), flags)
 
 
-NEUTRAL = _pattern(_WORDS["neutral"], re.I)
-QUALIFIERS, GENERIC, OUTLAYS = _terms("qualifiers"), _terms("generic"), _terms("outlays")
-TWO_WAY, TITLE_FILLER = _terms("two_way"), _terms("title_filler")
-PERCENT_FILLER = _terms("percent_filler")
+FRAMING = _pattern(_WORDS["framing"], re.I)
+NEUTRAL, PERCENT_FILLER, COUNT_FILLER = _terms("neutral"), _terms("percent_filler"), _terms("count_filler")
+QUALIFIERS, GENERIC, FLOWS = _terms("qualifiers"), _terms("generic"), _terms("flows")
+OUTLAYS, TWO_WAY, TITLE_FILLER = _terms("outlays"), _terms("two_way"), _terms("title_filler")
 PLATFORMS = frozenset(listed(_WORDS["platforms"]))
 _CUES = {name: _pattern(entries) for name, entries in _WORDS["cues"].items()}
 _ANY_CUE = _pattern(",".join(_WORDS["cues"].values()))
