@@ -72,8 +72,8 @@ def describe(document: Document) -> Document:
     subject = document.subject or (_short(name) if name and issuer.own else None)
     day, origin = document.publication_date, document.date_origin
     if not day:
-        day, origin = publication_date(document, is_filing=bool(filing))
-    title = document.title or _first_title(document)
+        day, origin = publication_date(document, is_report=issuer.own, is_filing=bool(filing))
+    title = document.title or _first_title(document, stated)
     if issuer.title:  # a cover's largest words, or an HTML title, seldom give both company and period
         title = f"{subject or ''} {issuer.title}".strip()
     elif subject and name_key(subject).split()[0] not in plain_words(title or ""):
@@ -193,7 +193,8 @@ def _readable(name: str, text: str) -> str:
     if not name.isupper():
         return name
     short = _short(name)
-    in_sentences = re.findall(rf"({re.escape(short)})(?=[’',]?s? (?-i:\(?[a-z“]|[A-Z][a-z]))", text[:_SAMPLE], re.I)
+    letters = " ?".join(map(re.escape, short.replace(" ", "")))  # small capitals may be printed "T IDE W ORKS"
+    in_sentences = re.findall(rf"({letters})(?=[’',]?s? (?-i:\(?[a-z“]|[A-Z][a-z]))", text[:_SAMPLE], re.I)
     spellings = Counter(spelling for spelling in in_sentences if not spelling.islower())
     before, _, after = name.partition(short)
     spelled = max(spellings, key=lambda spelling: spellings[spelling] * (1 if spelling.isupper() else 3), default=None)
@@ -205,7 +206,7 @@ def _capitalised(words: str) -> str:
     return re.sub(r"\b(?:[A-Z]{4,}|THE|INC|LTD|AND|CO)\b", lambda word: word[0].capitalize(), words)
 
 
-def _first_title(document: Document) -> str | None:
+def _first_title(document: Document, publisher: str | None) -> str | None:
     """The first heading at the top, or else a first line that is short and is not a sentence."""
     lines = []
     for block in document.blocks[:8]:
@@ -217,7 +218,12 @@ def _first_title(document: Document) -> str | None:
             break
         dated = any(end - start > len(line) - 12 for start, end, _ in find_dates(line))
         plain = block.kind != "heading"
-        if dated or len(line) > 160 or (plain and line.endswith((".", ","))):
+        if (
+            dated
+            or line.lower() == (publisher or "").lower()
+            or len(line) > 160
+            or (plain and line.endswith((".", ",")))
+        ):
             continue
         if not (skip := _NOT_TITLE.match(line)) or (not plain and skip[0].endswith(": ")):
             lines.append((plain, line))

@@ -34,19 +34,19 @@ _YEAR_ALONE = re.compile(rf"(?<![\w./-]){YEAR}(?![\w/-])")
 _ORIGINS = ("publication line", "embargo line", "dateline", "byline", "date line", "date at the head")
 
 
-def publication_date(document: Document, is_filing: bool) -> tuple[str | None, str | None]:
+def publication_date(document: Document, is_report: bool, is_filing: bool) -> tuple[str | None, str | None]:
     """The date as ISO text and its origin. A filing's cover is full of other dates, so only its signature counts."""
+    signed = _signed(document.text) if is_report else None
     found: dict[str, list[str]] = {}
     for origin, day in () if is_filing else _candidates(document):
         found.setdefault(origin, []).append(day)
     for origin in _ORIGINS:
         days = found.get(origin, [])
         if days and all(days[0].startswith(day) or day.startswith(days[0]) for day in days):
-            if origin != _ORIGINS[-1] or not _signed(document.text):
+            if origin != _ORIGINS[-1] or not signed:
                 return max(days, key=len), origin
         elif days:  # a list of dated entries has no one date
             return None, None
-    signed = _signed(document.text)
     return signed, signed and "signature"
 
 

@@ -105,14 +105,11 @@ def _emphasised(line: Line, glyphs: Glyphs) -> bool:
 def _wraps(above: Line, line: Line, before: str, text: str, leading: float, right: float, glyphs: Glyphs) -> bool:
     """Whether a line carries on the paragraph of the line above it."""
     step, height = (line.bottom - above.bottom) / line.height, line.height
-    if not 0.5 < step < leading + 0.3 or line.left > above.right or abs(above.height - height) > 0.2 * height:
-        return (
-            text[0].islower()
-            and 0.5 < step < 2.4
-            and len(before) > 45
-            and before[-1].isalpha()
-            and not _ITEM.match(text)
-        )
+    if line.left > above.right or abs(above.height - height) > 0.2 * height or not 0.5 < step < 2.6:
+        return False
+    if step > leading + 0.3:  # wider spacing ends a paragraph, but not in mid-sentence
+        cut = len(before) > 45 and not _SENTENCE_END.search(before[-8:]) and not _ITEM.match(text)
+        return cut and (text[0].islower() or (step < 2 and above.right > right - 4 * height and before[-1].isalpha()))
     if before[-1] in (BROKEN, "-") and before[-2:-1].isalnum():
         return True
     ended = before[-1] in ".:;" or before.endswith((" and", " or"))

@@ -88,7 +88,11 @@ class Glyphs:
         text = bytes(buffer)[: 2 * max(written - 1, 0)].decode("utf-16-le", "replace")
         if len(text) != count:  # the bulk call leaves out control characters and pairs up surrogates
             codes = map(pdfium.FPDFText_GetUnicode, repeat(handle), range(count))
-            text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes).replace("\x02", BROKEN)
+            text = "".join(chr(code) if 0 < code <= 0x10FFFF else BROKEN for code in codes).replace("\x02", BROKEN)
+        if BROKEN in text:  # the same mark stands for a glyph with no known letters
+            text = re.sub(
+                BROKEN, lambda mark: BROKEN if pdfium.FPDFText_IsHyphen(handle, mark.start()) else "\ufffd", text
+            )
         self.text = text = _BLANKS.sub(" ", text)
         if ".." in text or ". ." in text or "…" in text or "__" in text:  # far quicker than the pattern
             self.text = _LEADERS.sub(lambda dots: " " * len(dots[0]), text)

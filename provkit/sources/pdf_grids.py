@@ -1,7 +1,9 @@
 """The columns of a table, and which of them each cell and header stands for."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
+from operator import itemgetter
 from typing import NamedTuple
 
 from provkit.sources.pdf_glyphs import Piece
@@ -49,13 +51,14 @@ def _columns(rows: list[Row]) -> list[list[float]]:
     for row in sorted((row for row in rows if row.body), key=lambda row: -len(row.cells)):
         for cell in row.cells:
             left, right = cell.left, cell.right
-            touched = [column for column in columns if column[0] < right and left < column[1]]
-            if not touched:
-                columns.append([left, right])
-            elif len(touched) == 1:
-                column = touched[0]
-                column[:] = min(column[0], left), max(column[1], right)
-    columns.sort()
+            first, after = (
+                bisect_right(columns, left, key=itemgetter(1)),
+                bisect_left(columns, right, key=itemgetter(0)),
+            )
+            if after <= first:
+                columns.insert(first, [left, max(left, right)])
+            elif after == first + 1:
+                columns[first] = [min(columns[first][0], left), max(columns[first][1], right)]
     # Centred dashes and figures set to the right can miss each other, yet no row has both.
     if len(columns) > max(len(row.cells) for row in rows):
         used = [{_covered(cell, columns)[0] for cell in row.cells} for row in rows if len(row.cells) > 1]
@@ -74,11 +77,15 @@ def _columns(rows: list[Row]) -> list[list[float]]:
 def _covered(cell: Piece, columns: list[list[float]]) -> tuple[int, int]:
     """The first and last column that a cell stands over, or else the nearest."""
     left, right = cell.left, cell.right
-    touched = [at for at, (start, end) in enumerate(columns) if start < right - 1 and left + 1 < end]
-    if touched:
-        return touched[0], touched[-1]
+    first = bisect_right(columns, left + 1, key=itemgetter(1))
+    last = bisect_left(columns, right - 1, key=itemgetter(0)) - 1
+    if first <= last:
+        return first, last
     # Figures keep to the right of their column, so a header between two belongs to the second more often.
-    nearest = min(range(len(columns)), key=lambda at: max(columns[at][0] - right, 2 * (left - columns[at][1])))
+    nearest = min(
+        range(max(first - 1, 0), min(first + 1, len(columns))),
+        key=lambda at: max(columns[at][0] - right, 2 * (left - columns[at][1])),
+    )
     return nearest, nearest
 
 

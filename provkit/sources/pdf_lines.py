@@ -66,8 +66,13 @@ def _with_marks_attached(pieces: list[Piece], main: Piece) -> list[Piece]:
             before = joined[-1]
             text = before.text + (" " if gap > 0.12 * height else "") + piece.text
             right = before.right if raised and gap > 0.3 * height else max(before.right, piece.right)
-            joined[-1] = Piece(text, before.left, main.top, right, main.bottom, before.start, before.end)
-        elif not (joined and piece.text == joined[-1].text and piece.left - joined[-1].left < 1):  # overprinted
+            end = piece.end if 0 <= piece.start - before.end < 4 else before.end
+            joined[-1] = Piece(text, before.left, main.top, right, main.bottom, before.start, end)
+        elif not (
+            joined
+            and piece.text == joined[-1].text
+            and piece.left - joined[-1].left + abs(piece.top - joined[-1].top) < 1.5
+        ):  # overprinted
             joined.append(piece)
     return joined
 

@@ -112,11 +112,17 @@ def mend_broken_words(parts: list[Part]) -> None:
         for text in rest:
             text = text.lstrip()
             head, tail = _letters(texts[-1][:-41:-1])[::-1], _letters(text)
-            if head and tail and f"{head}-{tail}".lower() not in words:
-                texts.append(text if (head + tail).lower() in words else f"-\n{text}")
-            else:
-                texts.append(f"-{text}")
+            texts.append(_hyphen(head, tail, words) + text)
         part.text = "".join(texts)
+
+
+def _hyphen(head: str, tail: str, words: set[str]) -> str:
+    """Nothing inside a known word, a hyphen inside a compound, and the break as printed where it could be either."""
+    if not head or not tail.islower() or f"{head}-{tail}".lower() in words:
+        return "-"
+    if (head + tail).lower() in words:
+        return ""
+    return "-" if len(head) > 2 < len(tail) and {head.lower(), tail} <= words else "-\n"
 
 
 def _letters(text: str) -> str:

@@ -87,6 +87,7 @@ def test_a_date_is_read_as_precisely_as_it_is_printed(line, day, origin):
         "1 March 2024\n\nThe shop opened.\n\n9 May 2024\n\nThe shop closed.",
         "Conference call: London, 3 March 2025",
         "© 2025 Kestrel Research",
+        "The lease was signed on behalf of the city on 3 March 2025.",
     ],
 )
 def test_other_dates_are_not_taken_for_publication(line):
@@ -121,7 +122,8 @@ def test_a_filing_is_dated_by_its_signature_and_its_company_is_spelt_alike_every
         described(COVER.format(year=2023, name="TIDEWORKS, INC.")),
         described(COVER.format(year=2024, name="TideWorks Corp.")),
     )
-    assert first.subject == second.subject == "TideWorks"
+    small_capitals = described(COVER.format(year=2022, name="T IDE W ORKS"))
+    assert first.subject == second.subject == small_capitals.subject == "TideWorks"
     assert (first.publisher, first.kind) == ("TideWorks, Inc.", "annual report")
     assert first.title == "TideWorks annual report (10-K), fiscal year ended June 30, 2023"
     assert (first.publication_date, first.date_origin) == ("2023-08-04", "signature")

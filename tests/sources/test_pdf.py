@@ -173,6 +173,30 @@ def test_raised_digits_never_join_a_number_or_a_label():
     }
 
 
+def mapped(words, letters):
+    """A page in a font that says which letters some of its codes stand for."""
+    pairs = "".join(f"<{ord(code):02x}> <{ord(letter):04x}>" for code, letter in letters.items())
+    cmap = f"begincmap {len(letters)} beginbfchar {pairs} endbfchar endcmap"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Count 1/Kids[3 0 R]>>",
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 5 0 R/Resources<</Font<</F 4 0 R>>>>>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 6 0 R>>",
+        *(
+            f"<</Length {len(data)}>>stream\n{data}\nendstream"
+            for data in (f"BT/F 10 Tf 50 700 Td({words})Tj ET", cmap)
+        ),
+    ]
+    body = "".join(f"{number} 0 obj{text}\nendobj\n" for number, text in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>".encode()
+
+
+def test_ligatures_are_spelt_out_and_a_garbled_font_is_not_read():
+    assert read_pdf(mapped("Net pro#t rose", {"#": "ﬁ"})).text.strip() == "Net profit rose"
+    with pytest.raises(SourceError, match="garbled"):
+        read_pdf(mapped(SOUTH[:80], {letter: chr(0xE000 + ord(letter)) for letter in SOUTH if letter != " "}))
+
+
 def test_links_keep_their_words():
     document = read_pdf(
         made([flowed(50, 0, 'The survey is old; see the new <a href="https://example.org/s">survey</a> first.')])
@@ -345,6 +369,14 @@ def test_no_layout_loses_a_word_or_breaks_a_span(seed):
 def highlight(image):
     red, _, blue = image.split()
     return ImageChops.subtract(red, blue).point(lambda value: 255 * (value > 100)).getbbox()
+
+
+def test_a_highlight_runs_on_past_a_raised_mark():
+    content = made([flowed(50, 0, "Earlier.<super>1,2</super> We enrolled adults.")])
+    document = read_pdf(content)
+    assert highlight(
+        Image.open(io.BytesIO(page_image(content, document, document.text.index("We"), len(document.text), True)))
+    )
 
 
 def test_a_page_image_marks_the_very_cell_and_is_the_same_from_any_thread():
