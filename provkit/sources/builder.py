@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from provkit.records.document import Block, Cell, Document, Link, Page, Table, TableRow
 from provkit.sources.grids import Row, has_numbers, tidy
@@ -9,7 +10,8 @@ from provkit.sources.inline import ANCHOR, LINK_START, MARKUP, plain
 
 _NOTE_LENGTH = 80  # a lone cell this long, under a table's last numbers, is a note
 _PAGE_FOOT = re.compile(r"(?:.{0,80}(?:\| ?| [–-] )|Page |[A-Z]-)?\d{1,3}")
-_SENTENCE_END = re.compile(r"[.!?][”\")]?$")
+_STATES_SOMETHING = re.compile(r"[.!?][”\")]?$|[$€£¥] ?\d|\d ?%")
+_STACKED_NUMBERS = re.compile(r"(?<=\d)\n(?=\d{3}\b)")  # with a space between them, they would read as one
 
 
 class Builder:
@@ -22,14 +24,14 @@ class Builder:
         self._heading = ""
         self._tables: list[Table] = []
         self._page_starts: list[tuple[int, bool]] = []
-        self._links: list[Link] = []
+        self._links: list[tuple[int, int, str]] = []
         self._open_links: list[tuple[int, str]] = []
         self._anchors: dict[str, int] = {}
 
     def paragraph(self, text: str, item: bool = False, emphasised: bool = False) -> None:
         """A short emphasised line is a heading: many authors use bold type and no heading style."""
         words = plain(text)
-        if emphasised and not item and len(words) < 150 and not _SENTENCE_END.search(words):
+        if emphasised and not item and len(words) < 150 and not _STATES_SOMETHING.search(words):
             self.heading(text)
         elif span := self._write(text):
             self._blocks.append(Block(*span, "item" if item else "paragraph", self._heading))
@@ -86,19 +88,20 @@ class Builder:
     def document(self, format: str) -> Document:
         ends = [start for start, _ in self._page_starts[1:]] + [self._length]
         pages = [Page(start, ends[n], n + 1, unread=unread) for n, (start, unread) in enumerate(self._page_starts)]
-        links = [
-            link._replace(note=self._anchors.get(link.target[1:])) if link.target.startswith("#") else link
-            for link in sorted(self._links)
-        ]
         text = "".join(self._parts)
+        links = [
+            Link(start + (text[start] == " "), end, target, self._anchors.get(target))
+            for start, end, target in sorted(self._links)
+        ]
         return Document(text, format, tuple(self._blocks), tuple(self._tables), tuple(pages), links=tuple(links))
 
     def _row(self, row: Row) -> TableRow:
-        cells, column = [], 0
+        cells: list[Cell] = []
+        column = 0
         for text, first, last in row.cells:
             if first > column:
                 self._put(" |" * (first - column) + " " if cells else "| " * (first + 1))
-            if span := self._write(" ".join(text.split())):
+            if span := self._write(" ".join(_STACKED_NUMBERS.sub("; ", text).split())):
                 cells.append(Cell(*span, first, last))
             column = first
         self._put("\n")
@@ -112,7 +115,7 @@ class Builder:
     def _write(self, text: str) -> tuple[int, int] | None:
         """Appends the text without its markup or outer spaces, and returns its span if anything is left."""
         start = self._length
-        pieces = MARKUP.split(text)
+        pieces = MARKUP.split(normalize("NFC", text))
         space = ""
         for index, piece in enumerate(pieces):
             if index % 2 == 0:
@@ -123,11 +126,11 @@ class Builder:
                     space = ""
                 space = space or piece[-1:].isspace() * " "
             elif piece[0] == LINK_START:
-                self._open_links.append((self._length + bool(space and self._length > start), piece[1:-1]))
+                self._open_links.append((self._length, piece[1:-1]))
             elif piece[0] == ANCHOR:
-                self._anchors.setdefault(piece[1:-1], self._length)
+                self._anchors.setdefault(f"#{piece[1:-1]}", self._length)
             elif self._open_links:
                 opened, target = self._open_links.pop()
                 if opened < self._length:
-                    self._links.append(Link(opened, self._length, target))
+                    self._links.append((opened, self._length, target))
         return (start, self._length) if self._length > start else None

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from io import StringIO
@@ -14,6 +15,8 @@ from provkit.sources import limits
 from provkit.sources.builder import Builder
 from provkit.sources.grids import Row, row_of
 
+_SPLIT_NUMBER = re.compile(r",[-$€£(]{0,2}\d{1,3},\d{3}\b")
+_HINT = re.compile(r'\A"?sep=([\t;|,])"?\n', re.I)  # Excel's way to name the delimiter
 _DELIMITERS = "\t;|,"  # in a tie the first wins, since commas are also found inside numbers
 
 
@@ -25,16 +28,23 @@ def read_csv(text: str) -> Document:
 
 def split_csv(text: str) -> list[list[str]]:
     csv.field_size_limit(limits.MAX_FILE_BYTES)
-    first, _, rest = text.partition("\n")
-    if (hint := first.strip('" ')).lower().startswith("sep=") and len(hint) == 5:  # Excel's way to name the delimiter
-        delimiter, text = hint[4], rest
-    else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text[:100_000], candidate))
+    delimiter = delimiter_of(text)
+    text = _HINT.sub("", text)
     limits.check_count(text.count(delimiter) + text.count("\n"), limits.MAX_CELLS, "cells")
     rows = list(_split(text, delimiter))
     if rows and rows[-1] and rows[-1][-1].endswith("\n") and text.count('"') % 2:
         raise SourceError(f"a quotation mark in row {len(rows)} is never closed")
+    width = 0
+    for number, row in enumerate(rows, 1):
+        if 1 < width < len(row) and delimiter == "," and _SPLIT_NUMBER.search(",".join(row)):
+            raise SourceError(f"row {number} has more cells than those above; put quotes around numbers like 1,250")
+        width = max(width, len(row))
     return rows
+
+
+def delimiter_of(text: str) -> str:
+    hint = _HINT.match(text)
+    return hint[1] if hint else max(_DELIMITERS, key=lambda candidate: _regularity(text[:100_000], candidate))
 
 
 def _split(text: str, delimiter: str) -> Iterator[list[str]]:

@@ -86,7 +86,7 @@ def _follow(client: httpx.Client, url: str, guard: Resolver | None, deadline: fl
         raise SourceError("the address is not a valid URL") from None
     except httpx.TimeoutException:
         raise _PassingError("the server did not answer in time") from None
-    except (httpx.HTTPError, OSError) as error:
+    except (httpx.HTTPError, OSError, RuntimeError) as error:  # the last, once the watchdog has closed the client
         _check_time(deadline)
         if "CERTIFICATE" in str(error):
             raise SourceError("the server's certificate could not be verified") from None

@@ -37,8 +37,7 @@ def read(
     header = Message()
     header["content-type"] = media_type or ""
     format = format_of(content, name, header.get_content_type() if media_type else None)
-    with limits.damage_named(format.upper()):
-        document = _parse(content, format, header.get_content_charset(), url, whole_page)
+    document = _parse(content, format, header.get_content_charset(), url, whole_page)
     if format != "pdf" and not document.text.strip():
         raise SourceError("the file holds no text; words and figures inside pictures are not read")
     return describe(document)
@@ -72,8 +71,9 @@ def format_of(content: bytes, name: str, media_type: str | None = None) -> str:
 def is_own_export(content: bytes) -> bool:
     """Whether provkit wrote this file. Read as a source, it would count every figure twice."""
     start = archives.properties(content) if content.startswith(b"PK\3\4") else content[:2048]
-    header = start.partition(b"\n")[0]
-    return EXPORT_MARKER.encode() in start or (b"claim_id" in header and b"relevant_excerpt" in header)
+    first_line = content[:200_000].partition(b"\n")[0]  # a CSV file's header, or a record of JSON Lines
+    has_columns = b"claim_id" in first_line and b"relevant_excerpt" in first_line
+    return EXPORT_MARKER.encode() in start or (has_columns and not first_line.startswith(b"<"))
 
 
 def _parse(content: bytes, format: str, charset: str | None, url: str | None, whole_page: bool) -> Document:

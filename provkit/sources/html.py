@@ -1,6 +1,7 @@
 """HTML as blocks and grids. Markdown is read through here too."""
 
 import re
+from itertools import islice
 
 from lxml import etree
 
@@ -14,9 +15,10 @@ from provkit.sources.text import add_text
 
 Element = etree._Element
 
+LINE_BREAK = "\u2028"  # one that a reader sees; a newline in HTML is only a space
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS, _UNSEEN = word_set("web", "block_tags"), word_set("web", "unseen_tags")
-_HIDDEN = re.compile(r"display: ?none", re.I)
+_HIDDEN = re.compile(r"display: ?none|visibility: ?hidden", re.I)
 _BOLD = re.compile(r"font-weight: ?(?:bold|[6-9]00)|font: ?bold", re.I)
 _RAISED = re.compile(r"vertical-align: ?super|position: ?relative; ?top: ?-", re.I)
 _MARK_CLASS = re.compile(r"\b(?:sup|superscript|fn|fnref|noteref|footnote[\w-]{0,12})(?:$| )", re.I)
@@ -52,7 +54,19 @@ def read_tree(root: Element, format: str) -> Document:
 
 
 def is_unseen(element: Element) -> bool:
-    return element.tag in _UNSEEN or "hidden" in element.attrib or bool(_HIDDEN.search(element.get("style", "")))
+    if element.tag in _UNSEEN:
+        return True
+    if element.get("hidden") in (None, "until-found") and not _HIDDEN.search(element.get("style", "")):
+        return False
+    # A script or a click reveals these: the whole page, a tab, and a part that React streamed in.
+    return not (
+        element.tag in ("html", "body") or element.get("role") == "tabpanel" or element.get("id", "")[:2] == "S:"
+    )
+
+
+def _squeezed(text: str) -> str:
+    """The text with its spaces and line breaks as a browser shows them."""
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(LINE_BREAK))))
 
 
 class _Reader:
@@ -67,10 +81,13 @@ class _Reader:
         self._number = ""  # of the list item about to be written
 
     def flush(self) -> None:
-        if text := " ".join("".join(self._pending).split()):
+        if text := _squeezed("".join(self._pending)):
             if inline.plain(text):
                 text, self._number = self._number + text, ""
-            self.builder.paragraph(text, self._in_item, self._all_bold)
+            if "\n" in text and all("|" in line for line in text.split("\n")):
+                add_text(self.builder, text)  # a table that was typed without a rule line
+            else:
+                self.builder.paragraph(text, self._in_item, self._all_bold)
         self._pending, self._all_bold = [], True
 
     def walk(self, element: Element, bold: bool) -> None:
@@ -84,7 +101,7 @@ class _Reader:
         if tag in _HEADINGS:
             self.builder.heading(" ".join(self._inline(element).split()))
         elif tag == "pre":
-            add_text(self.builder, self._inline(element, line_break="\n"))
+            add_text(self.builder, self._inline(element))
         elif tag == "table" and not _is_layout(element):
             self._table(element)
         elif tag == "br" or _is_raised(element):
@@ -113,9 +130,11 @@ class _Reader:
                 self._all_bold = False
 
     def _ends_paragraph(self, line_break: Element) -> bool:
-        """One break only wraps a sentence if a small letter follows; a capital or another break starts afresh."""
-        following = (line_break.tail or "").lstrip()
-        return not following or following[0].isupper() or following[0] in "-•*"
+        """A break only wraps if a small letter follows it, or if it cuts a long line short of any full stop."""
+        line = "".join(self._pending[-3:]).rpartition(LINE_BREAK)[2].strip()
+        following = (line_break.tail or "").lstrip()[:1]
+        unfinished = len(line) > 50 and (line[-1].islower() or line[-1] == ",")
+        return not (following.islower() or (unfinished and (following.isalnum() or following in ("$", "€", "£"))))
 
     def _markup(self, element: Element) -> tuple[str, str]:
         name = element.get("id") or element.get("name")
@@ -124,14 +143,14 @@ class _Reader:
             return opening + inline.link_start(href.strip()), inline.LINK_END
         return opening, ""
 
-    def _inline(self, element: Element, line_break: str = " ") -> str:
+    def _inline(self, element: Element) -> str:
         if element.tag == "br":
-            return line_break
+            return LINE_BREAK
         text = element.text or ""
         for child in element:
             if not is_unseen(child):
-                gap = line_break if child.tag in _BLOCKS else ""
-                text += gap + self._inline(child, line_break) + gap
+                gap = LINE_BREAK if child.tag in _BLOCKS else ""
+                text += gap + self._inline(child) + gap
             text += child.tail or ""
         opening, closing = self._markup(element)
         text = opening + text + closing
@@ -153,7 +172,7 @@ class _Reader:
                     cells += [above[column][0]] if above[column][0].text else []
                     column = above[column][0].last + 1
                 raw = self._inline(td) if td.text or len(td) else ""
-                text = " ".join(raw.split()) if inline.plain(raw) else ""
+                text = _squeezed(raw) if inline.plain(raw) else ""
                 cell = Entry(text, column, column + _count(td, "colspan") - 1)
                 if text:
                     indent = indent if cells else _indent(td, raw)
@@ -208,14 +227,14 @@ def _is_layout(table: Element) -> bool:
 
 def _count(element: Element, attribute: str) -> int:
     value = element.get(attribute, "").strip()[:4]
-    return min(max(int(value), 1), 1000) if value.isdecimal() else 1
+    return max(int(value), 1) if value.isdecimal() else 1
 
 
 def _indent(cell: Element, text: str) -> float:
     """In points, roughly: from styles, from classes that name a level, and from leading fixed spaces."""
-    text = text.lstrip(" \t\r\n")
+    text = text.lstrip(f" \t\r\n{LINE_BREAK}")
     indent = 3.0 * (len(text) - len(text.lstrip()))
-    for element in (cell, *cell[:1], *(cell[0][:1] if len(cell) else ())):
+    for element in islice(cell.iter(), 3):
         for lengths in _LEFT_SPACE.findall(element.get("style", "")):
             indent += float(lengths[0] or lengths[2]) * _POINTS[lengths[1] or lengths[3]]
         if level := _INDENT_CLASS.search(element.get("class", "")):

@@ -11,7 +11,7 @@ _LONGEST_MARK = 20
 
 
 def link_start(target: str) -> str:
-    return f"{LINK_START}{target}{_NAME_END}"
+    return f"{LINK_START}{'%20'.join(target.split()).replace('|', '%7C')}{_NAME_END}"
 
 
 def link(text: str, target: str) -> str:

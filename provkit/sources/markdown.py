@@ -6,11 +6,12 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 
 from provkit.records.document import Document
-from provkit.sources.html import parse_html, read_tree
+from provkit.sources.html import LINE_BREAK, parse_html, read_tree
 from provkit.sources.metadata import first_date
 
 _FRONT_MATTER = re.compile(r"\s*---\n(?=\w+:)(.{0,5000}?)\n(?:---|\.\.\.)(?:\n|$)", re.S)
 _FIELD = re.compile(r"^(\w+): *(.+)$", re.M)
+_STAR_BETWEEN_DIGITS = re.compile(r"(?<=\d)\*(?=\d)")  # as emphasis, 2*3*4 would read as 234
 _NOTE = re.compile(r"^\[\^([\w-]{1,40})\]:", re.M)
 _NOTE_MARK = re.compile(r"\[\^([\w-]{1,40})\]")
 
@@ -20,9 +21,11 @@ def read_markdown(text: str) -> Document:
     if front := _FRONT_MATTER.match(text):
         fields = {name.lower(): value.strip(" \"'") for name, value in _FIELD.findall(front[1])}
         text = text[front.end() :]
+    text = _STAR_BETWEEN_DIGITS.sub(r"&#42;", text)
     text = _NOTE.sub(r'\n<a id="note-\1"></a>&#91;\1&#93;', text)
     text = _NOTE_MARK.sub(r'<sup><a href="#note-\1">\1</a></sup>', text)
     markdown = MarkdownIt("commonmark", {"store_labels": True}).enable(["table", "strikethrough"])
+    markdown.add_render_rule("softbreak", lambda *_: LINE_BREAK)
     tokens = markdown.parse(text)
     for line in (token.children for token in tokens if token.children):
         for before, opening, words in zip([None, *line], line, line[1:], strict=False):

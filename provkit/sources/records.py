@@ -8,7 +8,7 @@ from typing import Any
 from provkit.records.columns import FLOAT_COLUMNS, INTEGER_COLUMNS
 from provkit.records.errors import ClaimError, SourceError
 from provkit.sources import limits
-from provkit.sources.data import load_json, split_csv
+from provkit.sources.data import delimiter_of, load_json, split_csv
 from provkit.sources.formats import format_of
 
 _NUMBER_COLUMNS = {name.replace("_", "") for name in (*FLOAT_COLUMNS, *INTEGER_COLUMNS)}
@@ -41,7 +41,7 @@ def read_records(path: str | Path) -> list[dict[str, Any]]:
         text = decode(content)
         if format == "json" or text.lstrip().startswith(("[", "{")):
             return _listed(load_json(text))
-        return _tabulated([split_csv(text)])
+        return _tabulated([split_csv(text)], european=delimiter_of(text) == ";")
     except OSError as error:
         raise ClaimError(f"Cannot read claims from {path}: {error.strerror}.") from error
     except SourceError as error:
@@ -60,12 +60,12 @@ def _listed(value: Any) -> list[dict[str, Any]]:
     return value if isinstance(value, list) else [value]
 
 
-def _tabulated(sheets: list[list[list[Any]]]) -> list[dict[str, Any]]:
+def _tabulated(sheets: list[list[list[Any]]], european: bool = False) -> list[dict[str, Any]]:
     """The records of every sheet that has a claim column. Titles above its header are passed over."""
     records, found = [], False
     for rows in sheets:
         if (top := next((at for at, row in enumerate(rows) if "claim" in map(_key, row)), None)) is not None:
-            records += _records(rows, top)
+            records += _records(rows, top, european)
             found = True
     if not found:
         widest = max((row for rows in sheets for row in rows[:10]), key=lambda row: sum(map(_filled, row)), default=[])
@@ -73,7 +73,7 @@ def _tabulated(sheets: list[list[list[Any]]]) -> list[dict[str, Any]]:
     return records
 
 
-def _records(rows: list[list[Any]], top: int) -> list[dict[str, Any]]:
+def _records(rows: list[list[Any]], top: int, european: bool) -> list[dict[str, Any]]:
     names = {column: str(name).strip() for column, name in enumerate(rows[top]) if _filled(name)}
     if repeated := [name for name, count in Counter(names.values()).items() if count > 1]:
         raise SourceError(f"two columns are headed “{repeated[0]}”; rename one")
@@ -87,8 +87,8 @@ def _records(rows: list[list[Any]], top: int) -> list[dict[str, Any]]:
             records[number] = record
     for name in names.values():
         texts = {n: value.strip() for n, record in records.items() if isinstance(value := record[name], str)}
-        convert = _numbers if _key(name) in _NUMBER_COLUMNS else _dates if _key(name) in _DATE_COLUMNS else None
-        for number, value in convert(texts, name).items() if convert else ():
+        numbers = _numbers(texts, name, european) if _key(name) in _NUMBER_COLUMNS else {}
+        for number, value in (_dates(texts, name) if _key(name) in _DATE_COLUMNS else numbers).items():
             records[number][name] = value
     return list(records.values())
 
@@ -97,7 +97,7 @@ def _filled(value: Any) -> bool:
     return value is not None and bool(str(value).strip())
 
 
-def _numbers(texts: dict[int, str], name: str) -> dict[int, Any]:
+def _numbers(texts: dict[int, str], name: str, european: bool) -> dict[int, Any]:
     """A column's numbers by row. The whole column shows whether its decimal mark is a point or a comma."""
     bare = {row: _SPACING.sub("", text).replace("−", "-") for row, text in texts.items()}
     bare = {row: f"-{text[1:-1]}" if text[:1] + text[-1:] == "()" else text for row, text in bare.items()}
@@ -107,13 +107,12 @@ def _numbers(texts: dict[int, str], name: str) -> dict[int, Any]:
     }
     for point, group in (".,", ",."):
         if fits[point] >= fits[group]:
-            # Programs write 1.234 for a fraction, but nothing settles a lone 1,234.
-            unclear = [row for row in fits[point] if "," in bare[row]] if fits[point] == fits[group] else []
-            if unclear:
+            # Nothing settles a lone 1,234. A lone 1.234 is a fraction, unless semicolons suggest a European file.
+            unclear = [row for row in fits[point] if "," in bare[row] or (european and "." in bare[row])]
+            if unclear and fits[point] == fits[group]:
                 row = min(unclear)
                 raise SourceError(
-                    f"{name} in row {row} is {texts[row]}, whose comma may mark thousands or decimals; "
-                    "write it like 1234.5"
+                    f"{name} in row {row} is {texts[row]}, which may hold thousands or decimals; write it like 1234.5"
                 )
             return {row: float(bare[row].replace(group, "").replace(point, ".")) for row in fits[point]}
     first, second = min(fits["."] - fits[","]), min(fits[","] - fits["."])

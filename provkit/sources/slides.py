@@ -17,6 +17,7 @@ from provkit.sources.grids import Entry, Row, leading_space, row_of
 _SLIDE_NUMBER, _DATE = 13, 16  # placeholders; the date is usually today's, whenever the deck is opened
 
 
+@limits.damage_named("PPTX")
 def read_pptx(content: bytes) -> Document:
     slides = Presentation(BytesIO(content)).slides
     limits.check_count(len(slides), limits.MAX_PAGES, "slides")

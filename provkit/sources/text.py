@@ -29,7 +29,7 @@ def add_text(builder: Builder, text: str) -> None:
             continue
         for piped, run in groupby(group, key=lambda line: "|" in line):
             lines = [line for line in run if not _RULE.fullmatch(line)]
-            if piped:
+            if piped and (len(lines) > 1 or any(_VALUE.fullmatch(cell.strip()) for cell in "".join(lines).split("|"))):
                 builder.table([_piped_row(line) for line in lines])
             elif rows := _aligned_rows(lines):
                 builder.table(rows)

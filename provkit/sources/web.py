@@ -7,7 +7,7 @@ from provkit.figures.vocabulary import any_of, word_set
 from provkit.records.document import Document
 from provkit.records.errors import SourceError
 from provkit.sources.html import Element, is_unseen, parse_html, read_tree
-from provkit.sources.identity_dates import publication_date
+from provkit.sources.identity import describe
 from provkit.sources.metadata import Metadata, class_words, date_by_headline, text_of
 
 _ROLES, _ERROR_TITLES, _WALL_TITLES = (
@@ -17,7 +17,7 @@ _SURROUNDING, _LONG_SURROUNDING, _EDGE, _WALL, _SHELL = (
     re.compile(rf"\b{any_of(word_set('web', key))}\b")
     for key in ("surroundings", "long_surroundings", "page_edges", "wall_phrases", "shell_phrases")
 )
-_STATUS = re.compile(r"(?:http )?(?:error )?[45]\d\d\b(?: error)? ?|sorry,? ")
+_STATUS = re.compile(r"(?:http )?(?:error )?(?:40[0-4]|410|429|50[0-4])\b(?: error)? ?|sorry,? ")
 _CONTAINERS = (
     "nav",
     "header",
@@ -45,13 +45,13 @@ def read_page(text: str, url: str | None, whole_page: bool) -> Document:
     document = read_tree(root, "html")
     headlines = [metadata.page_title, text_of(root.find(".//h1"))]
     _check_content(document, headlines, asks_password, scripted=root.find(".//script") is not None)
-    day, origin = metadata.published(root) or (None, None)
-    if not day:
-        in_words = publication_date(document, is_filing=False)
-        # A date that the page's own words label is better than one known only by its place.
-        day, origin = (None, None) if in_words[0] else metadata.dated() or date_by_headline(root) or (None, None)
     title, publisher = metadata.title_and_publisher(root)
-    return replace(document, title=title, publisher=publisher, publication_date=day, date_origin=origin)
+    document = replace(document, title=title, publisher=publisher)
+    dated = metadata.published(root)
+    # A date that the page's own words label is better than one known only by its place.
+    if not dated and not describe(document).publication_date:
+        dated = metadata.dated() or date_by_headline(root)
+    return replace(document, publication_date=dated[0], date_origin=dated[1]) if dated else document
 
 
 def _remove_surroundings(root: Element) -> None:
@@ -68,7 +68,7 @@ def _remove_surroundings(root: Element) -> None:
         may_be_long = element.tag == "footer" or _LONG_SURROUNDING.search(class_words(element))
         most = half if may_be_long else min(half, _LITTLE_TEXT)
         if not holds_content and (element.tag in ("nav", "button") or _prose_length(element) <= most):
-            element.clear(keep_tail=True)
+            element.clear(keep_tail=True)  # type: ignore[call-arg]
 
 
 def _looks_surrounding(element: Element) -> bool:

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 from lxml import etree
 
 from provkit.records.document import Document
+from provkit.sources import limits
 from provkit.sources.html import parse_html, read_tree
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -19,13 +20,16 @@ _STRICT = {
     b"http://purl.oclc.org/ooxml/officeDocument/relationships": _RELATION[1:-3].encode(),
 }
 _CHARACTERS = {"tab": " ", "br": "<br>", "cr": "<br>", "noBreakHyphen": "-"}
+_SYMBOL_FONT = {"2D": "−", "2B": "+", "B1": "±", "B4": "×", "A3": "≤", "B3": "≥", "B0": "°", "6D": "µ", "25": "%"}
 _LEFT_OUT = {"del", "moveFrom", "Fallback", "pPr", "rPr"}
 _HEADING_STYLE = re.compile(r"heading \d|title", re.I)
 _FIELD_LINK = re.compile(r'\s*HYPERLINK +"([^"]+)"')
 
 
 def read_docx(content: bytes) -> Document:
-    return read_tree(parse_html(_Converter(ZipFile(BytesIO(content))).html()), "docx")
+    with limits.damage_named("DOCX"):
+        html = _Converter(ZipFile(BytesIO(content))).html()
+    return read_tree(parse_html(html), "docx")
 
 
 def _value(element: Any, path: str, attribute: str = "val") -> str | None:
@@ -90,6 +94,12 @@ class _Converter:
                 name = f"{tag}-{escape(element.get(f'{_W}id'))}"
                 number = self._notes.get(name)
                 return inner.replace(">", f'><span id="{name}"></span>[{number}] ', 1) if number else ""
+            case "sym":
+                return _SYMBOL_FONT.get(element.get(f"{_W}char", "")[-2:].upper(), " ")
+            case "num":  # in an equation, above the line of a fraction
+                return f"{inner}/"
+            case "sup":
+                return f"<sup>{inner}</sup>"
             case "tbl":
                 return f"<table>{inner}</table>"
             case "tr":

@@ -22,6 +22,7 @@ _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")  # how a workbook stores control characters
 
 
+@limits.damage_named("XLSX")
 def read_xlsx(content: bytes) -> Document:
     builder = Builder()
     for sheet, cells in _sheets(content):
@@ -45,6 +46,7 @@ def read_xlsx(content: bytes) -> Document:
     return builder.document("xlsx")
 
 
+@limits.damage_named("XLSX")
 def sheet_values(content: bytes) -> list[list[list[Any]]]:
     """Each sheet's rows of values. Numbers are not rounded, a percentage is 34 and not 0.34, and dates are ISO text."""
     sheets = []
@@ -63,11 +65,12 @@ def sheet_values(content: bytes) -> list[list[list[Any]]]:
 
 def _sheets(content: bytes) -> Iterator[tuple[Any, dict[tuple[int, int], Any]]]:
     """Each visible sheet, with its filled cells by row and column from 1."""
-    with warnings.catch_warnings(action="ignore"), limits.damage_named("XLSX"):  # it warns of styles that we never use
+    with warnings.catch_warnings(action="ignore"):  # it warns of styles that we never use
         book: Any = load_workbook(BytesIO(content), read_only=True, data_only=True, rich_text=True, keep_links=False)
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
             sheet.reset_dimensions()  # the stated size is often wrong
-            cells, size = {}, 0
+            cells: dict[tuple[int, int], Any] = {}
+            size = 0
             for row in sheet.iter_rows():
                 size += len(row) or 1
                 limits.check_count(size, limits.MAX_CELLS, "cells in a sheet")
