@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from provkit.agents.tools import Domain as Domain
     from provkit.agents.tools import tool as tool
     from provkit.conflicts import annotate_conflicts as annotate_conflicts
+    from provkit.conflicts import comparisons as comparisons
+    from provkit.conflicts import measure_grid as measure_grid
     from provkit.evidence import check_claim as check_claim
     from provkit.figures import parse_figures as parse_figures
     from provkit.mapping import claims_frame as claims_frame
@@ -36,6 +38,8 @@ _HOMES = {
     "annotate_conflicts": "conflicts",
     "check_claim": "evidence",
     "claims_frame": "mapping",
+    "comparisons": "conflicts",
+    "measure_grid": "conflicts",
     "financial_table": "report",
     "parse_figures": "figures",
     "save_claims": "mapping",

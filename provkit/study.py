@@ -3,19 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
 from provkit.mapping import Claims
 from provkit.store import Store, search
-from provkit.workflows import imports, ingest, listing
+from provkit.workflows import imports, ingest, listing, reviewing
 
 if TYPE_CHECKING:
+    from provkit.agents.budget import Budget
+    from provkit.agents.interface import Agent, Event
+    from provkit.agents.tools import Tool
+    from provkit.report import Report
+    from provkit.report.audit import Audit
+    from provkit.review import ReviewPanel
+    from provkit.workflows.collect import Collected
     from provkit.workflows.refresh import Changes
+    from provkit.workflows.reviewing import Scope
+    from provkit.workflows.run import Run
 
 Location = str | os.PathLike[str]
+Ids = str | Iterable[str]
 
 
 class Study:
@@ -85,43 +95,74 @@ class Study:
     def research(
         self,
         question: str,
-        focuses: Sequence[str] | None = None,
-        agent: Any = "local",
-        tools: Sequence[Any] = (),
-        budget: Any = None,
-        on_event: Callable[[Any], None] | None = None,
-    ) -> Any:
+        focuses: Iterable[str] | None = None,
+        agent: Agent | str = "local",
+        tools: Iterable[Tool] = (),
+        budget: Budget | None = None,
+        on_event: Callable[[Event], object] | None = None,
+    ) -> Run:
         """Send one subagent for each focus through the sources, and store the claims that they bring back."""
+        from provkit.review.progress import Progress
         from provkit.workflows.research import research
 
-        return research(self._store, question, focuses, agent, tools, budget, on_event)
+        return research(self._store, question, focuses, agent, tools, budget, on_event or Progress())
 
-    def decide(
-        self, claim_id: str | Iterable[str], decision: str, note: str | None = None, reviewer: str | None = None
-    ) -> None:
-        """Record `accepted`, `rejected` or `pending` for one claim or several."""
-        self._store.decide([claim_id] if isinstance(claim_id, str) else list(claim_id), decision, note, reviewer)
+    def collect(self, tool: Tool, /, **arguments: Any) -> Collected:
+        """Call a data tool, snapshot its rows and store a claim for each value."""
+        from provkit.workflows.collect import collect
 
-    def review(self, scope: Any = None) -> Any:
+        return collect(self._store, tool, **arguments)
+
+    def review(self, scope: Scope = None) -> ReviewPanel:
         """A panel that shows each claim beside its excerpt: the whole study, or one run or dataframe."""
         from provkit.review import ReviewPanel
 
         return ReviewPanel(self._store, scope)
 
-    def report(self, scope: Any = None, agent: Any = "local", include_notes: bool = False) -> Any:
+    def decide(self, claim_id: Ids, decision: str, note: str | None = None, reviewer: str | None = None) -> None:
+        """Record `accepted`, `rejected` or `pending` for one claim or figure, or for several."""
+        self._store.decide(_listed(claim_id), decision, note, reviewer)
+
+    def correct(self, claim_id: str, wording: str) -> pd.DataFrame:
+        """Reject a claim's wording, and check a new one against the same evidence. Returns the new rows."""
+        return reviewing.correct(self._store, claim_id, wording)
+
+    def set_type(self, claim_id: Ids, content_type: str) -> None:
+        """Have reports show claims as `financial`, `news` or `technical`."""
+        self._store.amend(_listed(claim_id), content_type=content_type)
+
+    def merge_measures(self, claim_ids: Ids) -> None:
+        """Say that these claims measure the same thing, so that they are compared."""
+        reviewing.merge_measures(self._store, _listed(claim_ids))
+
+    def split_measure(self, claim_ids: Ids) -> None:
+        """Say that these claims measure something of their own, so that they are compared with no others."""
+        reviewing.split_measure(self._store, _listed(claim_ids))
+
+    def report(self, scope: Scope = None, agent: Agent | str = "local", include_notes: bool = False) -> Report:
         """The cited report on the whole study, or on one run or dataframe."""
         from provkit.report import build_report
 
         return build_report(self._store, scope, agent, include_notes)
 
-    def compare(self) -> Any:
+    def compare(self) -> Report:
         """A report of every figure on which the sources differ."""
         from provkit.report import build_comparison
 
         return build_comparison(self._store)
+
+    def audit(self, path: Location, fetch: bool = False) -> Audit:
+        """Check each sentence of someone else's report against the source that it cites."""
+        from provkit.report.audit import audit_report
+
+        return audit_report(self._store, path, fetch)
 
     def refresh(self) -> Changes:
         """Read the sources again, past the cache, and say what changed. Earlier snapshots stay."""
         from provkit.workflows.refresh import refresh
 
         return refresh(self._store)
+
+
+def _listed(ids: Ids) -> list[str]:
+    return [ids] if isinstance(ids, str) else list(ids)

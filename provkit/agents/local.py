@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from provkit.agents.briefs import Brief, Words, briefs_for, words_of
@@ -20,6 +21,9 @@ REVIEWABLE = 14  # claims for a focus, before the figures that dispute them
 _PASSAGES = 60
 _SOURCES = 16
 _SHORTEST_SENTENCE = 25
+_FADE = 0.94
+_WHOLE = frozenset(terms("total consolidated global worldwide"))
+_OWNERS = terms("attributable common shareholders inc corporation company plc")
 _SENTENCE_END = re.compile(r"[.!。][\"”’')\]]*\S?$")
 
 
@@ -51,13 +55,17 @@ def _ranked(store: Store, brief: Brief) -> list[_Candidate]:
     for passage in best_passages(store, replace(question, concepts=question.concepts or brief.background), _PASSAGES):
         hits.setdefault(passage.source.key, []).append(passage)
     if not question.concepts:  # "technical findings" names no word to search for, so short sources are read whole
-        for source in store.sources():
-            if source.sha256 and not source.kind and not source.location.startswith("tool:"):
-                hits[source.key] = [Passage(source, 0, len(store.document(source.sha256).text), None, "", 0)]
+        for key, (first, *_) in list(hits.items()):
+            if not first.source.kind:
+                hits[key] = [first._replace(start=0, end=len(store.document_of(first.source).text))]
+            elif brief.content_type == "news" and first.source.kind == "annual report":
+                del hits[key]
     found = [one for passages in list(hits.values())[:_SOURCES] for one in _Reader(store, brief, passages).candidates()]
     found.sort(key=lambda one: (not one.direct, 0 if one.direct else -round(one.score, 1), *authority(one.row)))
     kept = set(map(id, distinct((one.row for one in found), _measure)))
-    found = [one for one in found if id(one.row) in kept]
+    # Boilerplate that two reports share is one finding. Figures stay apart, as each source's own.
+    said = {one.row["claim"]: id(one.row) for one in reversed(found) if one.row["value"] is None}
+    found = [one for one in found if id(one.row) in kept and said.get(one.row["claim"], id(one.row)) == id(one.row)]
     if question.periods and any(one.direct for one in found):
         return [one for one in found if one.direct]
     return _spread(found)
@@ -66,20 +74,24 @@ def _ranked(store: Store, brief: Brief) -> list[_Candidate]:
 def _measure(row: Row) -> object:
     if not row["metric"]:
         return row["claim"]
-    words = frozenset(terms(f"{row['subject'] or ''} {row['metric']} {row['scope'] or ''}")) - {"total"}
+    words = frozenset(terms(f"{row['subject'] or ''} {row['metric']} {row['scope'] or ''}")) - _WHOLE
     return words, row["unit"], row["period_start"], row["period_end"] or row["measurement_period"]
 
 
 def _spread(found: list[_Candidate]) -> list[_Candidate]:
-    """Each further finding from one source counts for a little less, so that a long report cannot drown the rest."""
+    """Each further finding from one source or table counts for less, so that neither can drown the rest."""
     seen: Counter[str] = Counter()
     faded = []
-    for one in sorted(
-        found, key=lambda one: (one.direct, round(one.score, 1), one.row["period_end"] or ""), reverse=True
-    ):
-        faded.append(one._replace(score=round(one.score, 1) * 0.93 ** seen[one.source.key]))
-        seen[one.source.key] += 1
+    for one in sorted(found, key=lambda one: (one.direct, round(one.score, 1), _latest_actual(one.row)), reverse=True):
+        cell = CellEvidence.parse(one.row["relevant_excerpt"])
+        groups = [one.source.key, *([one.source.key + cell.title] if cell else [])]
+        faded.append(one._replace(score=round(one.score, 1) * _FADE ** sum(seen[group] for group in groups)))
+        seen.update(groups)
     return sorted(faded, key=lambda one: (not one.direct, -one.score))
+
+
+def _latest_actual(row: Row) -> str:
+    return "" if "forecast" in (row["scope"] or "") else row["period_end"] or ""
 
 
 class _Reader:
@@ -95,9 +107,16 @@ class _Reader:
     def candidates(self) -> Iterator[_Candidate]:
         best = max(passage.score for passage in self.passages) or 1
         priors = {index: p.score / best for p in self.passages for index in self.ledger.within(p.start, p.end)}
-        for index, metric in enumerate(self.ledger.columns["metric"]):
-            if index in priors or not self.asked.isdisjoint(words_of(metric)):
-                yield from self._figure(self.ledger.row(index), priors.get(index, 0))
+        figures = [
+            one
+            for index, metric in enumerate(self.ledger.columns["metric"])
+            if index in priors or not self.asked.isdisjoint(words_of(metric))
+            for one in self._figure(self.ledger.row(index), priors.get(index, 0))
+        ]
+        # A sentence is cited for the figures that measure what was asked, or else for its first.
+        for _, group in groupby(figures, lambda one: one.row["excerpt_start"]):
+            ones = list(group)
+            yield from [one for one in ones if self.asked & _label(one.row)] or ones[:1]
         for passage in self.passages:
             for start, end in sentences_in(self.document, passage.start, passage.end):
                 yield from self._sentence(start, end, passage.score / best)
@@ -105,17 +124,22 @@ class _Reader:
     def _figure(self, row: Row, prior: float) -> Iterator[_Candidate]:
         if self.periods and not any(_within(period_of(row), period) for period in self.periods):
             return
-        label = words_of(row["metric"]) | words_of(row["scope"]) | words_of(row["subject"])
+        label = _label(row)
         cell = CellEvidence.parse(row["relevant_excerpt"])
         own = label | words_of(cell.row if cell else row["claim"])
         whose = label if row["subject"] and row["metric"] else own | self.title
         if score := self._score(row["excerpt_start"], own, whose, prior):
-            measure = set(terms(f"{row['metric'] or ''} {row['scope'] or ''}")) - {"total"} - (self.title - self.asked)
+            measure = self._measure_words(row)
             exactness = len(measure & self.asked) / len(measure) if measure else 0
             direct = exactness == 1 and self.brief.names_all(label, self.title)
             # A sentence explains itself, and a figure with no period is hard to use.
             score += 0.5 * exactness + 0.15 * (cell is None) + 0.1 * bool(row["period_end"])
             yield from self._candidate(direct, score, row)
+
+    def _measure_words(self, row: Row) -> set[str]:
+        """A figure's metric and scope, less the words that only say that it is the whole company's."""
+        words, company = set(terms(f"{row['metric'] or ''} {row['scope'] or ''}")), terms(self.source.subject or "")
+        return words - _WHOLE - ({*company, *_OWNERS} if company and company[0] in words else set())
 
     def _sentence(self, start: int, end: int, prior: float) -> Iterator[_Candidate]:
         text, years = self.document.text[start:end], self.brief.question.years
@@ -123,7 +147,8 @@ class _Reader:
             return
         if years and not any(str(year) in f"{text} {self.source.publication_date}" for year in years):
             return
-        if score := self._score(start, words_of(text), words_of(text) | self.title, prior):
+        whose = words_of(text) | (self.title if self.brief.question.concepts else frozenset())
+        if score := self._score(start, words_of(text), whose, prior):
             yield from self._candidate(False, score + 0.15, plain_row(self.document, self.source, start, end))
 
     def _score(self, offset: int, own: Words, whose: Words, prior: float) -> float:
@@ -138,6 +163,10 @@ class _Reader:
     def _candidate(self, direct: bool, score: float, row: Row) -> Iterator[_Candidate]:
         if self.brief.content_type in (None, row["content_type"]):
             yield _Candidate(direct, score, self.source, row | {"source_url": self.source.source_url})
+
+
+def _label(row: Row) -> Words:
+    return words_of(row["metric"]) | words_of(row["scope"]) | words_of(row["subject"])
 
 
 def _within(period: Period | None, asked: Period) -> bool:

@@ -17,6 +17,7 @@ _YEAR = re.compile(r"(?<![\d.,$])(?:(?:19|20)(\d\d)|(?<=FY)\s?'?(\d\d))(?![\d%]|
 _PART_OF_YEAR = re.compile(r"(?<![a-z])(?:Q[1-4]|H[12])|\b(?:quarter|half|interim|(?:three|six|nine) months)", re.I)
 _TIME_WORD = re.compile(r"(?:fy|q[1-4]|h[12])+\d*(?:q[1-4])?|(?:19|20)\d\d", re.I)
 _INITIALS_JOINT = re.compile(r"(?<=[A-Z])[n&](?=[A-Z])")
+_ASKS = re.compile(r"(?:[^.?]|\.(?! [A-Z]))*+\?")
 _LONGEST_NAME = 9  # words, in a measure's name
 
 
@@ -27,6 +28,7 @@ class Concept(NamedTuple):
     wordings: tuple[str, ...]
     related: tuple[str, ...]
     is_name: bool  # written with a capital in mid-sentence, and not a known measure
+    weight: float = 1.0  # less for a word outside the sentence that asks
 
 
 @dataclass(frozen=True)
@@ -142,5 +144,7 @@ def _concepts(
             opens = text[: first.start()].rstrip()[-1:] in ".?!:"
             is_name = not (known or opens or headline) and first[0][0].isupper()
             spelled = tuple(dict.fromkeys((phrase, *wordings.get(key, ()))))
-            concepts.setdefault(" ".join(key), Concept(" ".join(key), spelled, _related().get(key, ()), is_name))
+            aside = not known and "?" in text and not _ASKS.match(text, first.start())
+            concept = Concept(" ".join(key), spelled, _related().get(key, ()), is_name, 0.3 if aside else 1.0)
+            concepts.setdefault(concept.term, concept)
     return tuple(concepts.values())

@@ -1,28 +1,31 @@
 """Search: first which documents a question is about, then which of their passages answer it."""
 
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from provkit.figures.terms import name_key, plain_words
+from provkit.figures.terms import name_key, plain_words, terms
 from provkit.records.errors import ProvkitError
 from provkit.records.source import Passage, Source
 from provkit.store.question import Question, read_question
 from provkit.store.store import Store
 
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_QUARTERLY = re.compile(r"quarter|interim|half|\bQ[1-4]", re.I)
+_YEAR = re.compile(r"(January \d, |\b\d January )?(?<!\d)((?:19|20)\d\d)(?!\d)")
 _STATEMENT = re.compile(r"\bstatements?\b|balance sheet|profit and loss", re.I)
-_RELATED_WEIGHT = 0.5
+_TITLE_WORDS = frozenset(terms("consolidated condensed unaudited group interim loss continued"))
+_PRESENCE = 0.3  # of a concept's score, earned by holding it at all
+_RELATED_WEIGHT = 0.4
 _HEADING_WEIGHT = 4.0
-_STATEMENT_BONUS = 0.6  # of the best score, for the very statement that holds the measure asked for
+# Shares of the best score, for the financial statement that was asked for, or that holds the measure asked for.
+_NAMED_STATEMENT, _IMPLIED_STATEMENT = 0.6, 0.3
+_CHOSEN = "sha256 IN (SELECT value FROM json_each(?))"
 _MATCHES = (
-    "SELECT id, sha256, start, end, page, -bm25(passage_words, ?, 1.0) FROM passage_words "
-    "CROSS JOIN passages ON id = passage_words.rowid "
-    "WHERE passage_words MATCH ? AND sha256 IN (SELECT value FROM json_each(?))"
+    "SELECT sha256, start, end, page, passages.headings, -bm25(passage_words, ?, 1.0) FROM passage_words "
+    f"CROSS JOIN passages ON id = passage_words.rowid WHERE passage_words MATCH ? AND {_CHOSEN}"
 )
-_Place = tuple[int, str, int, int, int | None]
+_Place = tuple[str, int, int, int | None, str]
 
 
 def add_synonyms(store: Store, words: Sequence[str]) -> None:
@@ -54,35 +57,48 @@ def best_passages(store: Store, question: Question, k: int, sources: Iterable[So
         ranked += _ranked(store, question, {s: w for s, w in weights.items() if s not in likely}, by_snapshot)
     return [
         Passage(by_snapshot[sha256], start, end, page, store.document(sha256).text[start:end].strip(), score)
-        for (_, sha256, start, end, page), score in ranked[:k]
+        for (sha256, start, end, page, _), score in ranked[:k]
     ]
 
 
 def _ranked(
     store: Store, question: Question, weights: dict[str, float], sources: dict[str, Source]
 ) -> list[tuple[_Place, float]]:
-    def matches(phrases: Iterable[str], column: str = "") -> dict[_Place, float]:
-        if not (wanted := _any_of(phrases)) or not weights:
-            return {}
-        found = store.database.query(_MATCHES, (_HEADING_WEIGHT, f"{column}({wanted})", json.dumps(list(weights))))
-        return {row[:5]: row[5] for row in found}
+    """Passages score for each concept that they hold, once however it is worded, and more for a rare one."""
+    chosen = json.dumps(list(weights))
+    ((total,),) = store.database.query(f"SELECT count(*) FROM passages WHERE {_CHOSEN}", (chosen,))
 
-    concepts = question.concepts
-    asked = [wording for concept in concepts for wording in concept.wordings]
-    loose = [word for concept in concepts if " " in concept.wordings[0] for word in concept.wordings[0].split()]
-    related = [phrase for concept in concepts for phrase in concept.related]
-    scores: dict[_Place, float] = defaultdict(float, matches(asked or (*question.subject_words, *question.periods)))
-    for place, score in matches((*related, *loose)).items():
-        scores[place] += _RELATED_WEIGHT * score
+    def matches(phrases: Iterable[str], column: str = "") -> dict[_Place, float]:
+        if not (wanted := _any_of(phrases)) or not total:
+            return {}
+        found = store.database.query(_MATCHES, (_HEADING_WEIGHT, f"{column}({wanted})", chosen))
+        best = max((row[-1] for row in found), default=1)
+        rarity = math.log(1 + total / (len(found) + 1))
+        return {row[:-1]: rarity * (_PRESENCE + (1 - _PRESENCE) * row[-1] / best) for row in found}
+
+    scores: dict[_Place, float] = defaultdict(float)
+    for concept in question.concepts:
+        found = matches(concept.wordings)
+        words = concept.wordings[0].split()
+        for place, score in matches((*concept.related, *(words if len(words) > 1 and not found else ()))).items():
+            found[place] = found.get(place, 0) + _RELATED_WEIGHT * score
+        for place, score in found.items():
+            scores[place] += score * concept.weight
+    if not question.concepts:
+        scores.update(matches((*question.subject_words, *question.periods)))
     best = max(scores.values(), default=0)
-    statements = [phrase for phrase in asked if _STATEMENT.search(phrase)] or filter(_STATEMENT.search, related)
-    for place in matches(statements, "headings:"):
-        scores[place] += _STATEMENT_BONUS * best
-    naming = matches(question.subject_words) if any(not _is_about(sources[s], question) for s in weights) else {}
+    named = [phrase for concept in question.concepts for phrase in concept.wordings if _STATEMENT.search(phrase)]
+    implied = [phrase for concept in question.concepts for phrase in concept.related if _STATEMENT.search(phrase)]
+    for statements, bonus in ((named, _NAMED_STATEMENT), (implied, _IMPLIED_STATEMENT)):
+        titles = {terms(phrase) for phrase in statements}
+        for place in matches(statements, "headings:"):
+            if any(tuple(t for t in terms(line) if t not in _TITLE_WORDS) in titles for line in place[-1].splitlines()):
+                scores[place] += bonus * best
+    about = {sha256: _is_about(sources[sha256], question) for sha256 in weights}
+    naming = {} if all(about.values()) else matches(question.subject_words)
     for place in scores:
-        on_subject = place in naming or _is_about(sources[place[1]], question)
-        scores[place] *= weights[place[1]] * (1 if on_subject else 0.4)
-    return sorted(scores.items(), key=lambda item: (-item[1], item[0][1:3]))
+        scores[place] *= weights[place[0]] * (1 if about[place[0]] or place in naming else 0.4)
+    return sorted(scores.items(), key=lambda item: (-item[1], item[0][:2]))
 
 
 def _any_of(phrases: Iterable[str]) -> str:
@@ -97,8 +113,12 @@ def _is_about(source: Source, question: Question) -> bool:
 
 def _year(source: Source) -> int | None:
     """The year that a source reports on, as far as its title or date tells."""
-    years = _YEAR.findall(source.document_name if source.document_name != source.source_name else "")
-    return int(max(years)) if years else int(source.publication_date[:4]) if source.publication_date else None
+    if source.document_name != source.source_name and (named := _YEAR.search(source.document_name)):
+        # A year or quarter that ends in the first days of January belongs to the year before.
+        return int(named[2]) - bool(named[1] and source.kind != "current report")
+    if not (published := source.publication_date):
+        return None
+    return int(published[:4]) - (source.kind == "results release" and published[5:7] in ("01", "02"))
 
 
 def _fit(source: Source, question: Question, latest: int) -> float:
@@ -106,9 +126,10 @@ def _fit(source: Source, question: Question, latest: int) -> float:
     year = _year(source)
     if not source.kind or year is None:
         return 0.85
-    # A report repeats the year before, and can only forecast the year after.
     gap = year - (question.years[-1] if question.years else latest)
-    weight = {0: 1.0, 1: 0.6, -1: 0.5}.get(gap, 0.35) if question.years else max(1 + 0.1 * gap, 0.6)
-    if question.part_of_year:
-        return weight * (1.0 if _QUARTERLY.search(f"{source.kind} {source.document_name}") else 0.6)
-    return weight * (0.7 if source.kind == "quarterly report" else 1.0 if source.kind == "annual report" else 0.9)
+    if source.kind == "quarterly report" and question.part_of_year and gap == -1:
+        gap = 0  # the quarters of a fiscal year can fall in the calendar year before
+    # A report repeats the year before, and can only forecast the year after.
+    weight = {0: 1.0, 1: 0.6, -1: 0.6}.get(gap, 0.35) if question.years else max(1 + 0.1 * gap, 0.6)
+    annual, quarterly = source.kind == "annual report", source.kind == "quarterly report"
+    return weight * (0.6 if (annual if question.part_of_year else quarterly) else 1.0 if annual or quarterly else 0.9)
