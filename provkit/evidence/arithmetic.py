@@ -1,16 +1,19 @@
 """Growth rates, differences and shares, recomputed from the other figures of their own sentence."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
+from math import inf
 from typing import NamedTuple
 
 from provkit.evidence.amounts import unit_kind
 from provkit.evidence.clauses import Clause
 from provkit.figures.terms import terms
-from provkit.figures.units import convert
+from provkit.figures.units import convert, is_physical
 from provkit.records.figure import Figure
 
-_YEARLY = frozenset(terms("CAGR, compound, annual, annually, annualized, yearly, year"))
+_YEARLY = frozenset(terms("CAGR, compound, annual, annually, annualized, yearly, year, rate"))
+_SHARE = frozenset(terms("share, margin, gross margin, operating margin, net margin"))
 
 
 class Sum(NamedTuple):
@@ -50,36 +53,41 @@ def sums(sentence: Sequence[Clause]) -> Iterator[Sum]:
     for chain in chains(sentence):
         changes = [(figure, clause) for figure, clause in chain if is_change(figure)]
         if (pair := old_and_new(chain)) and len({unit_kind(figure) for figure, _ in changes}) == len(changes):
-            yield from filter(None, (_change(figure, *pair, clause) for figure, clause in changes))
+            measure = next(clause.own for figure, clause in chain if figure is pair[1]) | _YEARLY
+            yield from filter(None, (_change(f, *pair, clause) for f, clause in changes if clause.own <= measure))
     figures = [(figure, clause) for clause in sentence for figure in clause.figures]
     if len(figures) == 3 and not any(is_change(figure) or clause.is_base(figure) for figure, clause in figures):
-        share, part, whole = sorted(figures, key=lambda pair: (pair[0].unit != "%", abs(pair[0].value)))
-        words = " ".join(token.word for token in share[1].tokens)
-        is_share = share[0].unit == "%" != part[0].unit and whole[1].word_before(whole[0]) in ("of", "the", "total")
-        if is_share and unit_kind(part[0]) == unit_kind(whole[0]) and ("or # of" in words or "( # )" in words or "or #" in words):
-            yield _recomputed(share[0], part[0], whole[0], lambda a, b: 100 * a / b)
+        (share, clause), (part, of_part), (whole, of_whole) = sorted(figures, key=lambda f: (f[0].unit != "%", abs(f[0].value)))
+        is_share = share.unit == "%" != part.unit and clause.own <= of_part.own | of_whole.own | _SHARE
+        is_linked = clause.own & _SHARE or clause.word_before(share) in ("or", "(") or of_whole.role == "whole"
+        if is_share and is_linked and unit_kind(part) == unit_kind(whole) and whole.value:
+            yield _recomputed(share, part, whole, lambda a, b: 100 * a / b)
 
 
 def _change(stated: Figure, old: Figure, new: Figure, clause: Clause) -> Sum | None:
-    if stated.unit == "pp" or (unit_kind(stated) == unit_kind(old) != "%"):
+    if unit_kind(stated) == unit_kind(old) != "%" or (stated.unit, old.unit) == ("pp", "%"):
         return _recomputed(stated, old, new, lambda a, b: b - a)
-    if stated.unit != "%" or old.unit == "%" or min(old.value - old.precision / 2, new.value - new.precision / 2) <= 0:
+    if not (stated.unit or "").startswith("%") or old.unit == "%" or min(*_spread(old), *_spread(new)) <= 0:
         return None
-    years = 1.0
-    if clause.own & _YEARLY or "/" in (stated.unit or ""):
+    years = 1
+    if clause.own & _YEARLY or stated.unit != "%":
         if not (old.period and old.period.end and new.period and new.period.end):
             return None
         years = max(round((new.period.end - old.period.end).days / 365.25), 1)
     return _recomputed(stated, old, new, lambda a, b: 100 * ((b / a) ** (1 / years) - 1))
 
 
+def _spread(figure: Figure) -> list[float]:
+    """The least, stated and most that a figure stands for. In a sum, an unhedged figure's zeros are significant."""
+    digits = "" if figure.bound else re.sub(r"\D", "", figure.value_text if "." not in figure.value_text else "")
+    step = figure.precision / 10 ** min(len(digits) - len(digits.rstrip("0")), 12)
+    unit = figure.unit if is_physical(figure.unit) else None
+    return [convert(figure.value + side * step / 2, unit)[0] for side in (-1, 0, 1)]
+
+
 def _recomputed(stated: Figure, first: Figure, second: Figure, formula: Callable[[float, float], float]) -> Sum:
     """Every figure is rounded, so the sum holds if any values that round to them satisfy it."""
-
-    def spread(figure: Figure) -> list[float]:
-        return [convert(figure.value + side * figure.precision / 2, figure.unit)[0] for side in (-1, 0, 1)]
-
-    results = [formula(a, b) for a, b in product(spread(first), spread(second)) if b]
-    low, _, high = spread(stated)
-    low, high = (-1e300 if stated.bound == "at most" else low), (1e300 if stated.bound == "at least" else high)
+    results = [formula(a, b) for a, b in product(_spread(first), _spread(second)) if b]
+    low, _, high = _spread(stated)
+    low, high = (-inf if stated.bound == "at most" else low), (inf if stated.bound == "at least" else high)
     return Sum(stated, (first, second), results[len(results) // 2], low <= max(results) and min(results) <= high)

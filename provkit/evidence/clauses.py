@@ -1,47 +1,13 @@
 """A sentence taken apart into what it asserts: each figure with the words that are its own."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
 
 from provkit.evidence.amounts import unit_kind
-from provkit.evidence.vocabulary import WORDS, kinds
-from provkit.figures.context import Context
-from provkit.figures.periods import find_periods
-from provkit.figures.tagging import tag
-from provkit.figures.terms import plain_words, terms
-from provkit.figures.vocabulary import any_of, lowered, meanings, spaced
+from provkit.evidence.tokens import OPENERS, VERBS, Token, content, moods
+from provkit.evidence.vocabulary import WORDS
 from provkit.records.figure import Figure, Period
-
-MOODS, DIRECTIONS = kinds("moods"), kinds("directions")
-_OPENERS = kinds("openers") | dict.fromkeys(",():—–", "comma")
-_BOUND = spaced(rf"(?<![a-z]){any_of(meanings('numbers', 'bounds'))} ?\Z")
-_TRAILING_BOUND = spaced(r" or (?:more|higher|above|greater|over|less|fewer|lower|below)\b")
-_VERBS = "ebhaUDfyR"
-_SIDES = ("cause", "contrast", "part", "aside", "break", "base")
-
-
-class Token(NamedTuple):
-    word: str  # in lower case
-    tag: str
-    figure: Figure | None = None
-    period: Period | None = None
-
-
-def content(tokens: Iterable[Token]) -> set[str]:
-    """The terms that carry meaning, apart from moods and directions."""
-    plain = (t.word for t in tokens if t.tag not in "FT" and not (t.word in WORDS["light"] or _is_operator(t.word)))
-    return set(terms(" ".join(plain)))
-
-
-def _is_operator(word: str) -> bool:
-    return word in MOODS or word in DIRECTIONS or word.endswith("n't") or _OPENERS.get(word, "limit") != "limit"
-
-
-def moods(tokens: Iterable[Token]) -> set[str]:
-    return {"negation" if t.word.endswith("n't") else MOODS.get(t.word, "") for t in tokens if t.tag != "N"} - {""}
 
 
 @dataclass
@@ -49,12 +15,12 @@ class Phrase:
     """The words from one comma or conjunction to the next."""
 
     opener: str
-    role: str  # main, limit, or one of _SIDES
+    role: str  # main, or a kind of opener
     tokens: list[Token] = field(default_factory=list)
 
     @property
     def words(self) -> set[str]:
-        return content(self.tokens) | {DIRECTIONS[t.word] for t in self.tokens if t.word in DIRECTIONS}
+        return content(self.tokens) | {t.direction for t in self.tokens if t.direction}
 
 
 @dataclass
@@ -82,56 +48,54 @@ class Clause:
         return self.role == "base" or self.word_before(figure) == "from"
 
 
-def tokens_of(text: str, figures: Sequence[Figure], context: Context) -> list[Token]:
-    """The sentence's words, with each figure (and the words of its bound) and each period as one token."""
-    lower, spans = lowered(text), dict[int, tuple[int, Token]]()
-    for start, end, period in find_periods(text, context):
-        spans.setdefault(start, (end, Token(" ".join(plain_words(text[start:end])), "T", period=period)))
-    for figure in figures:
-        before = figure.bound and _BOUND.search(lower, max(figure.start - 24, 0), figure.start)
-        after = figure.bound and _TRAILING_BOUND.match(lower, figure.end)
-        start, end = before.start() if before else figure.start, after.end() if after else figure.end
-        spans[start] = end, Token("#", "F", figure)
-    ordered = sorted(spans.items())
-    special = (token for _, (_, token) in ordered)
-    words, tags = tag(text.replace("n’t", "n't"), [(start, end, token.tag) for start, (end, token) in ordered])
-    return [
-        next(special) if not word else Token(_spelling(word), mark) for word, mark in zip(words, tags, strict=True)
-    ]
-
-
-def _spelling(word: str) -> str:
-    return "usa" if word == "US" else re.sub(r"(?<=-)\s", "", " ".join(word.lower().replace("’", "'").split()))
-
-
 def _phrases(tokens: list[Token]) -> list[Phrase]:
     phrases, has_verb = [Phrase("", "main")], False
+    units = [unit_kind(token.figure) for token in tokens if token.figure]
+    gives_share = len(units) == 3 and units[0] == units[2] != "%" == units[1]
     for token, following in pairwise([*tokens, Token("", "")]):
-        opener, last = _OPENERS.get(token.word), phrases[-1]
+        opener, last = OPENERS.get(token.word), phrases[-1]
+        if gives_share and token.word == "of" and any(t.figure and t.figure.unit == "%" for t in last.tokens[-1:]):
+            opener = "whole"  # "$2 million, or 20% of sales of $10 million"
         if token.word == "as" and (following.tag in "FTd" or following.word == "adjusted" or not has_verb):
             opener = None
-        if opener is None:
+        if token.word in WORDS["saying"] and not has_verb and last.role == "main" and following.word:
+            last.opener, last.role = "source", "aside"  # "Tern said that" is not part of what Tern said
+            phrases.append(Phrase("", "main"))
+        elif opener is None:
             if not last.tokens and last.opener == "comma" and last.role == "aside":
-                last.role = "limit" if token.word in WORDS["narrowing"] else "main" if token.tag in "ebh" else "aside"
+                goes_on = token.tag in "ebh" or (token.word == "from" and following.tag == "F")
+                last.role = "main" if goes_on else "limit" if token.word in WORDS["narrowing"] else "aside"
             last.tokens.append(token)
-            has_verb = has_verb or (last.role == "main" and token.tag in _VERBS + "F")
-            continue
-        if opener not in ("and", "comma"):
-            role = "main" if opener == "break" else opener
-        elif opener == "comma" and not has_verb:
-            role = "main"  # an opening phrase or a relative clause has ended
+            has_verb = has_verb or (last.role == "main" and token.tag in VERBS + "F")
         else:
-            role = "aside" if opener == "comma" and last.role in ("main", "limit") else last.role
-        if opener == "and" and last.opener == "comma" and not last.tokens:
-            opener, role = "comma and", "main" if last.role == "aside" else last.role
-        if not last.tokens and last.opener in ("comma", ""):
-            phrases.pop()
-        phrases.append(Phrase(opener, role, [token] if opener == "limit" else []))
+            phrase = _opened(opener, last, has_verb)
+            if not last.tokens and last.opener in ("comma", ""):
+                phrases.pop()
+            phrases.append(phrase)
+            phrase.tokens += [token] if opener == "limit" else []
+    for phrase in phrases:
+        if (phrase.opener, phrase.role) == ("comma", "aside") and all(t.tag in "nNx" for t in phrase.tokens):
+            phrase.role = "limit"  # "(Europe)" or ", pro forma"
     return phrases
+
+
+def _opened(opener: str, last: Phrase, has_verb: bool) -> Phrase:
+    """A list goes on in the role that it began in. A comma after the verb sets an aside apart."""
+    if opener == "and" and last.opener == "comma" and not last.tokens:
+        return Phrase("comma and", "main" if last.role == "aside" else last.role)
+    if opener == "comma" and not has_verb:
+        return Phrase(opener, "main")
+    if opener == "comma" and last.role in ("main", "limit"):
+        return Phrase(opener, "aside")
+    return Phrase(opener, {"and": last.role, "comma": last.role, "break": "main", "source": "aside"}.get(opener, opener))
 
 
 def _figures(phrases: Iterable[Phrase]) -> list[Figure]:
     return [token.figure for phrase in phrases for token in phrase.tokens if token.figure]
+
+
+def _has_verb(phrase: Phrase) -> bool:
+    return any(token.tag in "ebhaF" for token in phrase.tokens)
 
 
 def _groups(phrases: list[Phrase]) -> list[list[Phrase]]:
@@ -144,10 +108,10 @@ def _groups(phrases: list[Phrase]) -> list[list[Phrase]]:
         is_bare = phrases[previous].tokens[-1].tag in "FT"
         between = range(previous + 1, holder + 1)
         cuts.add(max(between, key=lambda i: (strength.get(phrases[i].opener, 2), is_bare and i == previous + 1, i)))
-    # A conjunction with a verb of its own after the last figure starts another assertion.
-    for index in range(holders[-1] + 1 if holders else len(phrases), len(phrases)):
-        if "and" in phrases[index].opener and any(t.tag in "ebha" for t in phrases[index].tokens):
-            cuts.add(index)
+    for index, (before, phrase) in enumerate(pairwise(phrases), 1):
+        is_outside = not holders or index > holders[-1] or index <= holders[0]
+        if "and" in phrase.opener and is_outside and phrase.role == "main" and _has_verb(before) and _has_verb(phrase):
+            cuts.add(index)  # "It opened a plant and sold 900 bikes"
     return [phrases[start:end] for start, end in pairwise(sorted(cuts))]
 
 
@@ -163,12 +127,12 @@ def clauses_of(text: str, tokens: list[Token]) -> list[Clause]:
         is_core = [p.role in ("main", "limit") or (p.role == role and i <= last) for i, p in enumerate(group)]
         core = [t for phrase, keep in zip(group, is_core, strict=True) if keep for t in phrase.tokens]
         at = next((index for index, token in enumerate(core) if token.figure), len(core))
-        verb = next((index for index, token in enumerate(core[:at]) if token.tag in _VERBS), None)
+        verb = next((index for index, token in enumerate(core[:at]) if token.tag in VERBS), None)
         sides = [phrase for phrase, keep in zip(group, is_core, strict=True) if not keep]
         remarks = [token for side in sides if side.opener == "comma" or side.role == "aside" for token in side.tokens]
         clause = Clause(text, _figures(group), content(core), set(), moods(core) | everywhere, None, role)
         clause.moods |= moods(remarks) - {"negation"}
-        clause.direction = next((DIRECTIONS[t.word] for t in core if t.word in DIRECTIONS), None)
+        clause.direction = next((t.direction for t in core if t.direction), None)
         clause.periods, clause.sides, clause.tokens = [t.period for t in core if t.period], sides, tokens
         clause.chain = len(clauses)
         own_head, own_tail, own_names = content(core[:at]), content(core[at:]), content(t for t in core if t.tag == "N")
@@ -193,9 +157,13 @@ def clauses_of(text: str, tokens: list[Token]) -> list[Clause]:
     return clauses
 
 
-def _continue(previous: Clause, clause: Clause, opener: str, head: set[str], tail: set[str], own_tail: set[str]) -> None:
+def _continue(
+    previous: Clause, clause: Clause, opener: str, head: set[str], tail: set[str], own_tail: set[str]
+) -> None:
     """Complete a clause with no subject, such as "and 9% in Asia", "up 4%" or "compared with $3 million"."""
-    restates = bool(clause.figures and previous.figures) and unit_kind(clause.figures[0]) != unit_kind(previous.figures[-1])
+    restates = bool(clause.figures and previous.figures) and unit_kind(clause.figures[0]) != unit_kind(
+        previous.figures[-1]
+    )
     if "and" not in opener or restates:
         clause.chain = previous.chain
         previous.direction = previous.direction or clause.direction

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from provkit.evidence.amounts import unit_words
-from provkit.evidence.clauses import Clause, clauses_of, content, moods, tokens_of
+from provkit.evidence.clauses import Clause, clauses_of
+from provkit.evidence.tokens import VERBS, content, moods, tokens_of
+from provkit.evidence.vocabulary import WORDS
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
 from provkit.figures.sentences import sentence_spans
@@ -17,7 +20,6 @@ from provkit.sources.text import read_text
 _MARKER = re.compile(r"\[\^?\d[\d,–\- ]{0,20}\]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _EITHER_SIGN = re.compile(r"\b([a-z]++)\W{0,2}\(([a-z]++)\)|\(([a-z]++)\)\W{0,2}([a-z]++)", re.IGNORECASE)
-_REFERS_BACK = ("this", "that", "these", "those", "it", "its", "they", "their", "he", "his", "she", "her", "the company")
 
 
 class Excerpt(NamedTuple):
@@ -35,7 +37,9 @@ def sentences_of(text: str, context: Context, known: list[Figure] | None = None)
         sentence = " ".join(text[start:end].split())
         tokens = tokens_of(sentence, figures_in(sentence, context), context)
         if known:
-            tokens = [t._replace(figure=_take(known, t.figure.value_text) or t.figure) if t.figure else t for t in tokens]
+            tokens = [
+                t._replace(figure=_take(known, t.figure.value_text) or t.figure) if t.figure else t for t in tokens
+            ]
         if tokens:
             yield clauses_of(sentence, tokens)
 
@@ -58,20 +62,23 @@ def read_excerpt(excerpt: Excerpt, context: Context) -> list[Clause]:
             if (cell := CellEvidence.parse(statement.excerpt)) and statement.figure:
                 clauses.append(_cell_clause(cell, statement.figure, context))
         prose = [document.text[block.start : block.end] for block in document.blocks if block.kind != "table"]
-    before: list[Clause] = []
+    before, name = list[Clause](), set[str]()
     for sentence in (sentence for block in prose for sentence in sentences_of(block, context, known)):
-        if before and sentence[0].tokens[0].word in _REFERS_BACK:
+        tokens = sentence[0].tokens
+        subject = list(takewhile(lambda token: token.tag not in VERBS, tokens))
+        if own_name := content(token for token in subject if token.tag == "N"):
+            name = own_name
+        elif any(token.word in WORDS["pronouns"] for token in subject):
             for clause in sentence:
-                clause.lent |= _leading_name(before[0])
-            for clause in before:
-                clause.moods |= sentence[0].moods & {"doubt"}
+                clause.lent |= name
+        for clause in before if tokens[0].word in ("this", "that", "it") else ():
+            clause.moods |= sentence[0].moods & {"doubt"}
         clauses += (before := sentence)
     around = set(terms(excerpt.around))
     for clause in clauses:
         clause.lent |= around
         for figure in clause.figures:
-            clause.lent |= {*terms(f"{figure.subject or ''}, {figure.attributed_to or ''}"), *unit_words(figure)}
-            clause.lent |= set(terms(figure.scope or ""))
+            clause.lent |= {*terms(figure.subject or ""), *terms(figure.scope or ""), *unit_words(figure)}
     return clauses
 
 
@@ -79,17 +86,14 @@ def _only_one(known: list[Figure], excerpt: Excerpt) -> Figure | None:
     return known.pop() if len(known) == 1 and CellEvidence.parse(excerpt.text) else None
 
 
-def _leading_name(clause: Clause) -> set[str]:
-    verb = next((index for index, token in enumerate(clause.tokens) if token.tag in "ebhaUDfy"), 0)
-    return content(token for token in clause.tokens[:verb] if token.tag == "N")
-
-
 def _cell_clause(cell: CellEvidence, figure: Figure, context: Context) -> Clause:
     def side(label: re.Match[str]) -> str:
         """ "Income (loss)" is a loss only when the cell is negative."""
         return (label[2] or label[3]) if figure.value < 0 else (label[1] or label[4])
 
-    measure = tokens_of(_EITHER_SIGN.sub(side, f"{figure.metric or cell.row}, {figure.scope or ''}"), (), context)
-    labels = tokens_of(_EITHER_SIGN.sub(side, f"{cell.title}, {cell.column}, {cell.row}"), (), context)
+    measure, labels = (
+        tokens_of(_EITHER_SIGN.sub(side, words).lower().replace("u.s.", "usa"), (), context)
+        for words in (f"{figure.metric or cell.row}, {figure.scope or ''}", f"{cell.title}, {cell.column}, {cell.row}")
+    )
     own = content(measure) | ({*terms("previously")} if figure.vintage == "replaced" else set())
     return Clause(cell.text, [figure], own, content(labels), moods(measure))

@@ -6,13 +6,15 @@ from typing import Literal, NamedTuple
 
 from provkit.evidence.amounts import compare_amounts, same_period, unit_kind
 from provkit.evidence.arithmetic import is_change
-from provkit.evidence.clauses import Clause, Token
+from provkit.evidence.clauses import Clause
+from provkit.evidence.tokens import Token
 from provkit.evidence.vocabulary import WORDS
 from provkit.evidence.wording import mood_gap, sides_gap, wording_gap
 from provkit.figures.terms import terms
 from provkit.records.figure import Figure
 
 _OUTFLOWS = frozenset(term for word in WORDS["outflows"] for term in terms(word))
+_OTHER_MEASURE, _OTHER_PERIOD, _OTHER_WORDS, _OTHER_VALUE, _ALL_BUT_ONE = range(1, 6)  # how close a failure came
 _AMOUNT_GAPS = {
     "unit": "The claim's {0} and the excerpt's {1} are in different units.",
     "bound": "The claim has {0}, but the excerpt has {1}.",
@@ -29,7 +31,7 @@ class Finding(NamedTuple):
     claimed: Figure | None = None
     printed: Figure | None = None
     source: Clause | None = None
-    closeness: int = 0  # among failures, how far the evidence got
+    closeness: int = 0
 
 
 def _said(figure: Figure) -> str:
@@ -44,9 +46,13 @@ def _amount_finding(claimed: Figure, printed: Figure, source: Clause, signed: bo
     reason = _AMOUNT_GAPS[agreement].format(_said(claimed), _said(printed))
     if agreement == "different" and compare_amounts(claimed, printed, signed=False) == "same":
         reason = f"The excerpt has {printed.value_text} with the opposite sign or direction."
-    is_mislabelled = agreement == "unit" and claimed.value == printed.value and unit_kind(claimed) and unit_kind(printed)
-    support: Literal["contradicted", "unproven"] = "contradicted" if agreement == "different" or is_mislabelled else "unproven"
-    return Finding(support, reason, claimed, printed, source, 5)
+    is_mislabelled = (
+        agreement == "unit" and claimed.value == printed.value and unit_kind(claimed) and unit_kind(printed)
+    )
+    support: Literal["contradicted", "unproven"] = (
+        "contradicted" if agreement == "different" or is_mislabelled else "unproven"
+    )
+    return Finding(support, reason, claimed, printed, source, _OTHER_VALUE)
 
 
 def _skeleton(tokens: list[Token]) -> list[str]:
@@ -74,12 +80,18 @@ def backing(claimed: Figure | None, claim: Clause, evidence: Sequence[Clause]) -
         findings = [_assertion(claim, source, evidence) for source in evidence if source.tokens]
     else:
         findings = [_figure(claimed, claim, f, source, evidence) for source in evidence for f in source.figures]
-    missing = f"The excerpt has no figure that matches {claimed.value_text}." if claimed else "The excerpt does not say this."
-    # The right value in slightly other words outranks a contradiction: the claim may well mean that one.
-    return max(
+    missing = (
+        f"The excerpt has no figure that matches {claimed.value_text}." if claimed else "The excerpt does not say this."
+    )
+    best = max(
         [Finding("unproven", missing, claimed), *filter(None, findings)],
         key=lambda finding: (finding.support == "supported", finding.closeness),
     )
+    if best.support == "contradicted" and best.source and best.closeness == _OTHER_VALUE:
+        # Where the right value stands elsewhere in slightly other words, the claim may well mean that one.
+        others = (f for f in findings if f and f.source and f.source.text != best.source.text)
+        return next((finding for finding in others if finding.closeness == _OTHER_WORDS), best)
+    return best
 
 
 def _assertion(claim: Clause, source: Clause, evidence: Sequence[Clause]) -> Finding | None:
@@ -96,7 +108,9 @@ def _sentence(source: Clause, evidence: Sequence[Clause]) -> list[Clause]:
     return [clause for clause in evidence if clause.tokens is source.tokens]
 
 
-def _figure(claimed: Figure, claim: Clause, printed: Figure, source: Clause, evidence: Sequence[Clause]) -> Finding | None:
+def _figure(
+    claimed: Figure, claim: Clause, printed: Figure, source: Clause, evidence: Sequence[Clause]
+) -> Finding | None:
     is_unsigned_outflow = claim.own & _OUTFLOWS and not is_change(claimed) and claimed.value_text[:1] not in "-−("
     signed = not (is_unsigned_outflow and not source.tokens and claimed.value * printed.value < 0)
     amount = _amount_finding(claimed, printed, source, signed)
@@ -109,24 +123,27 @@ def _figure(claimed: Figure, claim: Clause, printed: Figure, source: Clause, evi
 
     period_gap = _period_gap(claimed, claim, printed, source)
     if gap := wording_gap(claim, source):
-        is_other_measure = period_gap or not claim.own & source.own or source.tokens and len(_sentence(source, evidence)) > 1
-        return doubt(f"{gap[:-1]} ({printed.value_text}).", 1 if is_other_measure else 6)
+        return doubt(f"{gap[:-1]} ({printed.value_text}).", _OTHER_MEASURE if period_gap or not claim.own & source.own else _OTHER_WORDS)
     if gap := period_gap or _role_gap(claimed, claim, printed, source, evidence):
-        return doubt(gap, 2)
+        return doubt(gap, _OTHER_PERIOD)
     if claim.moods ^ source.moods == {"negation"} and is_same_size and "negation" not in (claim.moods & source.moods):
-        return Finding("contradicted", mood_gap(claim.moods, source.moods) or "", claimed, printed, source, 4)
+        return Finding("contradicted", mood_gap(claim.moods, source.moods) or "", claimed, printed, source, _ALL_BUT_ONE)
     if gap := mood_gap(claim.moods, source.moods):
-        return doubt(gap, 3)
+        return doubt(gap, _ALL_BUT_ONE)
     if amount.support != "supported":
         is_comparable = bool(claimed.period) == bool(printed.period) and "negation" not in claim.moods
-        return amount if is_comparable else amount._replace(support="unproven", closeness=2)
+        if any(other is not claimed and other.value == printed.value and other.period == claimed.period for other in claim.figures):
+            is_comparable = False  # the claim gives that figure too, as in "8 minutes 20 seconds"
+        return amount if is_comparable else amount._replace(support="unproven", closeness=_OTHER_PERIOD)
     if claim.direction and not is_change(claimed) and not claim.is_base(claimed):
         direction = source.direction or _trend(printed, source, evidence)
         if direction not in (None, claim.direction) and source.direction:
-            return amount._replace(support="contradicted", reason=f"The excerpt has it going {direction}.", closeness=7)
+            return amount._replace(support="contradicted", reason=f"The excerpt has it going {direction}.", closeness=_ALL_BUT_ONE)
         if direction != claim.direction:
-            return doubt(f"The excerpt gives {printed.value_text}, but does not show that it went {claim.direction}.", 7)
-    return doubt(gap, 7) if (gap := sides_gap(claim, source, _sentence(source, evidence))) else amount
+            return doubt(
+                f"The excerpt gives {printed.value_text}, but does not show that it went {claim.direction}.", _ALL_BUT_ONE
+            )
+    return doubt(gap, _ALL_BUT_ONE) if (gap := sides_gap(claim, source, _sentence(source, evidence))) else amount
 
 
 def _period_gap(claimed: Figure | None, claim: Clause, printed: Figure | None, source: Clause) -> str | None:
@@ -157,12 +174,14 @@ def _is_earlier(figure: Figure, other: Figure) -> bool:
     return bool(first and second and first.end and second.end and first.end < second.end)
 
 
-def _role_gap(claimed: Figure, claim: Clause, printed: Figure, source: Clause, evidence: Sequence[Clause]) -> str | None:
+def _role_gap(
+    claimed: Figure, claim: Clause, printed: Figure, source: Clause, evidence: Sequence[Clause]
+) -> str | None:
     """The same number may be a change or a level, an old value or a new one, a cause or a contrast."""
     reaches = [clause.word_before(figure) == "to" for figure, clause in ((claimed, claim), (printed, source))]
     if is_change(claimed) != is_change(printed) or (is_change(claimed) and reaches[0] != reaches[1]):
         return f"The excerpt gives {printed.value_text} as a {'change' if is_change(printed) else 'level'}."
-    if claim.role not in ("main", "base", "aside", source.role) and (source.tokens or claim.role != "part"):
+    if claim.role not in ("main", "base", "aside", "whole", source.role) and (source.tokens or claim.role != "part"):
         return f"The excerpt does not give {printed.value_text} as a {claim.role}."
     if source.tokens and claim.is_base(claimed) != source.is_base(printed):
         if not claimed.period or printed.vintage == "replaced" or claimed.vintage == "replaced":
@@ -170,8 +189,8 @@ def _role_gap(claimed: Figure, claim: Clause, printed: Figure, source: Clause, e
     for rival, clause in _rivals(printed, source, evidence):
         if not claimed.period and not claim.is_base(claimed) and _is_earlier(printed, rival):
             return f"The claim names no period, and the excerpt has a later figure, {rival.value_text}."
-        is_listed = "respectively" in _skeleton(source.tokens) and clause.is_base(rival) == source.is_base(printed)
-        if is_listed and rival.period == printed.period:
+        is_listed = "respectively" in _skeleton(source.tokens) or (clause is source and len(claim.figures) < len(source.figures))
+        if is_listed and rival.period == printed.period and clause.is_base(rival) == source.is_base(printed):
             return f"The excerpt lists {printed.value_text} and {rival.value_text} together: keep its wording."
     return None
 
@@ -181,7 +200,8 @@ def _trend(printed: Figure, source: Clause, evidence: Sequence[Clause]) -> str |
     earlier = [
         rival
         for rival, clause in _rivals(printed, source, evidence)
-        if (_is_earlier(rival, printed) and _days(rival) // 30 == _days(printed) // 30) or (clause.is_base(rival) and not rival.period)
+        if (_is_earlier(rival, printed) and _days(rival) // 30 == _days(printed) // 30)
+        or (clause.is_base(rival) and not rival.period)
     ]
     latest = [rival for rival in earlier if not any(_is_earlier(rival, other) for other in earlier)]
     ways = {"up" if abs(printed.value) > abs(r.value) else "down" if r.value != printed.value else None for r in latest}

@@ -64,7 +64,10 @@ def check_against(
 def _reads_out(claim: str, cell: Figure) -> bool:
     """Whether the claim is "Subject: Metric (scope) was amount (period).", whatever words and digits the labels hold."""
     subject, scope = f"{cell.subject}: " if cell.subject else "", f" ({cell.scope})" if cell.scope else ""
-    before, after = f"{subject}{cell.metric or 'The figure'}{scope} was ", f" ({cell.period.label})." if cell.period else "."
+    before, after = (
+        f"{subject}{cell.metric or 'The figure'}{scope} was ",
+        f" ({cell.period.label})." if cell.period else ".",
+    )
     if not (claim.startswith(before) and claim.endswith(after)):
         return False
     amount = claim[len(before) : -len(after)]
@@ -98,7 +101,8 @@ def _paraphrase(sentence: list[Clause], evidence: Sequence[Clause]) -> list[Find
     places = {id(finding.claimed): index for index, finding in enumerate(findings)}
     for total in sums(sentence):
         stated, parts = findings[at := places[id(total.stated)]], [findings[places[id(part)]] for part in total.parts]
-        if stated.support == "unproven" and not total.holds:
+        is_quoted = stated.source and all(part.source and part.source.text == stated.source.text for part in parts)
+        if not total.holds and not (stated.support == "supported" and is_quoted):
             findings[at] = Finding("contradicted", f"{total}, not {total.stated.value_text}.", total.stated)
         elif stated.support == "unproven" and all(part.support == "supported" for part in parts):
             findings[at] = Finding("supported", f"{total}.", total.stated)

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from itertools import accumulate
 
 _LOOK_ALIKES = {
-    **dict.fromkeys("‘’‚‛′`´“”„‟″«»‹›\"", "'"),
+    **dict.fromkeys('‘’‚‛′`´“”„‟″«»‹›"', "'"),
     **dict.fromkeys("‐‑‒–—―−", "-"),
     **dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff\ufffe\x02•●▪◦■\uf0b7\uf0a7|", ""),
 }

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from provkit.evidence.amounts import same_period, unit_words
-from provkit.evidence.clauses import DIRECTIONS, Clause, Phrase, Token, content, moods
+from provkit.evidence.clauses import Clause, Phrase
+from provkit.evidence.tokens import Token, content, moods
 from provkit.evidence.vocabulary import WORDS
 from provkit.figures.terms import plain_words, stem, terms
 
+_DEGREES = frozenset(terms(" ".join(WORDS["degree"])))
 _MOOD_NAMES = {"negation": "a negation", "aim": "an aim", "estimate": "an estimate", "doubt": "a word of doubt"}
 
 
@@ -21,17 +23,21 @@ def shown(wanted: set[str], text: str) -> str:
 def wording_gap(claim: Clause, source: Clause) -> str | None:
     """What keeps the two from being about the same thing."""
     claimed = claim.own | claim.lent | {word for side in claim.sides for word in side.words}
-    beside = {word for side in source.sides if side.role in ("aside", "part") for word in side.words}
-    if added := claim.own - source.own - source.lent - (beside if claim.tokens and not source.figures else set()):
+    beside = {word for side in source.sides if _is_description(side) and side.words <= claimed for word in side.words}
+    if added := claim.own - source.own - source.lent - beside:
         return f"The excerpt does not say {shown(added, claim.text)} of it."
     understood = {word for figure in claim.figures for word in unit_words(figure)}
     if claim.tokens[0].word in WORDS["pronouns"]:
         understood |= {word for figure in source.figures for word in terms(figure.subject or "")}
-    if dropped := source.own - claimed - understood:
+    if dropped := source.own - claimed - understood - _DEGREES:
         return f"The claim leaves out {shown(dropped, source.text)}, which may narrow it."
     if not claim.own and source.own:
         return "The claim does not say what the figure measures."
     return _changed_places(claim.tokens, source.tokens)
+
+
+def _is_description(side: Phrase) -> bool:
+    return side.role == "aside" and side.opener != "source" and not moods(side.tokens) and not any(token.tag in "qcUD" for token in side.tokens)
 
 
 def mood_gap(claim: set[str], source: set[str]) -> str | None:
@@ -69,14 +75,26 @@ def _changed_places(claim: list[Token], source: list[Token]) -> str | None:
     displaced = {(ours[word], theirs[word]): word for word in shared if ours[word] != theirs[word]}
     for (here, there), word in displaced.items():
         other = displaced.get((there, here))
-        if other and not {here, there} & {"and", "or", ","} and (shared.index(word) < shared.index(other)) != (order[word] < order[other]):
+        if (
+            other
+            and not {here, there} & {"and", "or", ","}
+            and (shared.index(word) < shared.index(other)) != (order[word] < order[other])
+        ):
             return f"“{word}” and “{other}” have changed places."
-        if {here, there} <= WORDS["pointing"] | {"in"} and not word[0].isdigit():
+        turns_passive = "by" in (here, there) and ("by" in ours.values()) != ("by" in theirs.values()) and here and there
+        if ({here, there} <= WORDS["pointing"] | {"in"} or turns_passive) and not word[0].isdigit():
             return f"The claim has “{here} {word}” where the excerpt has “{there} {word}”."
     names = [token.word for token in claim if token.tag == "N" and token.word in order]
     for first, second in pairwise(dict.fromkeys(names)):
-        marked = any(ours.get(name) == theirs[name] and theirs[name] not in ("", "and", ",") for name in (first, second))
-        if order[first] > order[second] and not marked and _verb_between(source, second, first) and _verb_between(claim, first, second):
+        marked = any(
+            ours.get(name) == theirs[name] and theirs[name] not in ("", "and", ",") for name in (first, second)
+        )
+        if (
+            order[first] > order[second]
+            and not marked
+            and _verb_between(source, second, first)
+            and _verb_between(claim, first, second)
+        ):
             return f"“{first}” and “{second}” have changed places."
     return None
 
@@ -88,7 +106,7 @@ def _word_before_each(tokens: Iterable[Token]) -> dict[str, str]:
     for token in tokens:
         if token.tag == "d":
             continue
-        word = f"{abs(token.figure.value):g}" if token.figure else DIRECTIONS.get(token.word, token.word)
+        word = f"{abs(token.figure.value):g}" if token.figure else token.direction or token.word
         if token.tag in "FTUD" or content([token]):
             found.setdefault(word, before)
         before = word

@@ -1,0 +1,83 @@
+"""A sentence as tokens. Unlike the figure parser, a check may not skip a word that it does not understand."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from provkit.evidence.vocabulary import WORDS, kinds
+from provkit.figures.context import Context
+from provkit.figures.periods import find_periods
+from provkit.figures.tagging import tag_of
+from provkit.figures.terms import plain_words, synonym_groups, terms
+from provkit.figures.vocabulary import any_of, lowered, meanings, spaced
+from provkit.records.figure import Figure, Period
+
+MOODS, DIRECTIONS = kinds("moods"), kinds("directions")
+OPENERS = kinds("openers") | dict.fromkeys(",():—–", "comma")
+VERBS = "ebhaUDfyR"  # tags, as in figures.tagging
+
+_BOUND = spaced(rf"(?<![a-z]){any_of(meanings('numbers', 'bounds'))} ?\Z")
+_TRAILING_BOUND = spaced(r" or (?:more|higher|above|greater|over|less|fewer|lower|below)\b")
+_PHRASES = {word for words in WORDS.values() for word in words if " " in word} | {
+    name.lower() for group in synonym_groups() for name in group if " and " in name
+}
+_TOKEN = spaced(
+    rf"{any_of(_PHRASES)}(?![\w-])|[^\W_¹²³⁰-⁹](?:[^\W¹²³⁰-⁹]++|[-‑&./'](?=\w)|(?<=\d),(?=\d))*+|[,;:()?—–%<>≤≥≠$€£¥]"
+)
+_SKIPPED = WORDS["light"] | {word for word, kind in OPENERS.items() if kind != "limit"}
+
+
+class Token(NamedTuple):
+    word: str  # in lower case
+    tag: str  # N for a name, F for a figure, T for a period
+    figure: Figure | None = None
+    period: Period | None = None
+
+    @property
+    def mood(self) -> str | None:
+        return None if self.tag == "N" else "negation" if self.word.endswith("n't") else MOODS.get(self.word)
+
+    @property
+    def direction(self) -> str | None:
+        return None if self.tag == "N" else DIRECTIONS.get(self.word)
+
+
+def content(tokens: Iterable[Token]) -> set[str]:
+    """The terms that carry meaning, apart from moods and directions."""
+    kept = (t.word for t in tokens if not (t.tag in "FT" or t.word in _SKIPPED or t.mood or t.direction))
+    return set(terms(" ".join(kept)))
+
+
+def moods(tokens: Iterable[Token]) -> set[str]:
+    return {mood for token in tokens if (mood := token.mood)}
+
+
+def tokens_of(text: str, figures: Sequence[Figure], context: Context) -> list[Token]:
+    """The words, with each period, and each figure together with the words of its bound, as one token."""
+    lower, spans = lowered(text).replace("’", "'"), dict[int, tuple[int, Token]]()
+    for start, end, period in find_periods(text, context):
+        spans.setdefault(start, (end, Token(" ".join(plain_words(text[start:end])), "T", period=period)))
+    for figure in figures:
+        before = figure.bound and _BOUND.search(lower, max(figure.start - 24, 0), figure.start)
+        after = figure.bound and _TRAILING_BOUND.match(lower, figure.end)
+        spans[before.start() if before else figure.start] = after.end() if after else figure.end, Token("#", "F", figure)
+    tokens, position = list[Token](), 0
+    for start, (end, token) in sorted(spans.items()):
+        tokens += [*(_word(text, word) for word in _TOKEN.finditer(lower, position, start)), token]
+        position = max(position, end)
+    tokens += [_word(text, word) for word in _TOKEN.finditer(lower, position)]
+    if tokens and tokens[0].tag == "N" and not _opens_with_name(tokens, figures):
+        tokens[0] = tokens[0]._replace(tag=tag_of(tokens[0].word))
+    return tokens
+
+
+def _word(text: str, match: re.Match[str]) -> Token:
+    printed = text[match.start() : match.end()]
+    return Token("usa" if printed == "US" else " ".join(match[0].split()), tag_of(printed))
+
+
+def _opens_with_name(tokens: list[Token], figures: Sequence[Figure]) -> bool:
+    word = tokens[0].word
+    if word.endswith("'s") or (len(tokens) > 1 and tokens[1].tag in "Nh"):
+        return True
+    return tag_of(word) == "n" and bool(figures) and not any(word in (f.metric or "").lower() for f in figures)
