@@ -1,7 +1,9 @@
-"""What the lines above a table say about it: its title, topic, period and unit line."""
+"""What the lines around a table say about it: its title, topic, period and unit line."""
 
 import re
 from bisect import bisect_left
+from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from provkit.figures.context import Context
@@ -9,88 +11,102 @@ from provkit.figures.periods import find_periods
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.table_labels import Label, read_label
 from provkit.figures.table_periods import NEVER, When, split_when
-from provkit.figures.table_words import either, has, is_a, pattern, trimmed
+from provkit.figures.table_words import either, flat, has, is_a, pattern, trimmed
+from provkit.figures.terms import name_key
 from provkit.figures.vocabulary import spaced
-from provkit.records.document import Block, Document, Table
+from provkit.records.document import Document, Table
 
 
 class Caption(NamedTuple):
     title: str = ""  # as printed
     topic: str = ""  # the title without its period, units and introducing words
-    heading: str = ""  # the topic of the section that the table is in
+    heading: str = ""  # the topic of the section, where the title is only a sentence inside it
     whens: tuple[When, ...] = ()
     unit_line: Label | None = None
     is_statement: bool = False
 
 
 _NUMBERING = spaced(
-    r"(?i)^(?:(?:table|exhibit|figure|note|item|schedule) [a-z]?-?[0-9]++[a-z]?(?:[.-][0-9]++)*+|[0-9]{1,2}[.)]|\(?[a-z]\))[\s.:–—-]*+"
+    r"(?i)^(?:(?:table|exhibit|figure|note|item|schedule) [a-z]?-?[0-9]++[a-z]?(?:[.-][0-9]++)*+"
+    r"|[0-9]{1,2}[.)]|\(?[a-z][.)](?= ))[\s.:–—-]*+"
 )
-_INTRODUCES = re.compile(r"(?i):$|\b(?:follow(?:s|ing)|below|table)\b")
+_INTRODUCES = re.compile(r"(?i):$|\b(?:follow(?:s|ing)|below|(?:the|this) table)\b")
 _STANDING = spaced(
     r"(?i)\btabular\b|\b(?:all|dollar) (?:amounts|figures)\b|\bin (?:the )?tables\b|\bunless otherwise\b"
 )
-_NOTE = re.compile(r"(?i)(?:notes?|units?|source)\b")
+_FOOT = spaced(r"(?i)(?:notes?|sources?) ?:|see |\*|\([0-9a-z]\)")
+_RUNNING_HEAD = spaced(r"(?i)table of contents|\(?(?:continued|unaudited)\)?")
 _DANGLING = spaced(rf"(?i)^(?:{either('joining')},? )++|(?:,? {either('joining')}){{1,6}}$")
-_LONGEST_TITLE, _MOST_LINES, _LONGEST_TOPIC = 160, 6, 14
+_ASIDE = re.compile(r" \([^()]{25,}|; |: (?=[a-z])")
+_LONGEST_TITLE, _MOST_LINES, _LONGEST_TOPIC = 160, 8, 14
+_START = attrgetter("start")
 
 
-def blocks_above(document: Document, table: Table, starts: list[int]) -> list[Block]:
-    """The blocks between a table and the one before it, nearest first, without running heads."""
-    index, found = bisect_left(starts, table.start), []
-    for block in reversed(document.blocks[max(index - _MOST_LINES - 4, 0) : index]):
-        if block.kind == "table":
-            break
-        if block.kind != "furniture":
-            found.append(block)
-    return found[:_MOST_LINES]
-
-
-def caption_of(document: Document, table: Table, above: list[Block], corner: list[Label], context: Context) -> Caption:
-    """Read upwards from the table's own corner as far as a title or the sentence that introduces it."""
-    labels = list(corner)
-    for block in above:
+def labels_above(document: Document, table: Table, context: Context) -> tuple[list[Label], bool]:
+    """The titles and introduction above a table, nearest first, and whether only they part it from another table."""
+    labels: list[Label] = []
+    index, headed = bisect_left(document.blocks, table.start, key=_START), False
+    for block in reversed(document.blocks[max(index - _MOST_LINES, 0) : index]):
         text = document.text[block.start : block.end]
-        if block.kind == "heading" or (len(text) <= _LONGEST_TITLE and not text.endswith((".", ":"))):
-            lines = text.splitlines() if block.kind == "heading" and has("statement", text) else [text]
-            labels += [read_label(_flat(line), context) for line in reversed(lines)]
-            if block.kind == "heading" and labels[-1].words:
-                break
+        if block.kind == "table":
+            return labels, True
+        if block.kind == "furniture" or _RUNNING_HEAD.fullmatch(text):
             continue
-        start, end = sentence_spans(document.text, block.start, block.end)[-1]
-        sentence = read_label(_flat(document.text[start:end]), context)
-        is_short = len(text) <= _LONGEST_TITLE
-        if (
-            _INTRODUCES.search(sentence.text)
-            or (sentence.units and sentence.unit_words[0] in "([")
-            or not sentence.words
-        ):
-            labels.append(sentence)
-        elif is_short and (_NUMBERING.match(text) or _NOTE.match(text)):
-            labels.append(read_label(_flat(text), context))
-        if sentence.words or not is_short:
-            break
-    unit_line = next((label for label in labels if label.units and label.units.power), None)
-    unit_line = unit_line or next((label for label in labels if label.units), None)
-    titles = [label for label in labels if label.words and (label not in corner or not _names_a_column(label.words))]
-    titles = [label for label in titles if label.words.lower() != (context.subject or "").lower()]
+        is_line = len(text) <= _LONGEST_TITLE and not _FOOT.match(text)
+        if is_line and not _INTRODUCES.search(text[:-1]) and (not text.endswith(".") or _NUMBERING.match(text)):
+            if headed:
+                break
+            lines = text.splitlines() if has("statement", text) else [text]
+            labels += [read_label(flat(line), context) for line in reversed(lines)]
+            headed = block.kind == "heading" and bool(labels[-1].words)
+            continue
+        for start, end in sentence_spans(document.text, block.start, block.end)[-1:]:
+            sentence = read_label(flat(document.text[start:end]), context)
+            if headed:  # "The following tables show … (in millions):" reaches past the heading of each
+                labels += [sentence._replace(words="")] if sentence.text.endswith(":") else []
+            elif _INTRODUCES.search(sentence.text) or (sentence.units and not _FOOT.match(text)):
+                labels.append(sentence)
+        break
+    return labels, False
+
+
+def caption_of(document: Document, table: Table, above: list[Label], corner: list[Label], context: Context) -> Caption:
+    own = name_key(context.subject or "")
+    inside = [label for label in corner if label.words and not _names_a_column(label.words)]
+    titles = [label for label in (*above, *inside) if label.words and name_key(label.words) != own]
+    if not titles and table.sheet:
+        titles = above = [read_label(table.sheet, context)]
+    with_units = [label for label in (*corner, *above, *_feet(document, table, context)) if label.units]
+    unit_line = max(with_units, key=lambda label: bool(label.units and label.units.power), default=None)
     statement = next((label for label in titles if _is_statement(label.words)), None)
-    title = statement or next((label for label in titles if label not in corner), titles[0] if titles else None)
+    title = statement or (titles[0] if titles else Label(""))
+    # A bare day near a table may be a dateline, and another line's year may be anything.
+    dated = (
+        label
+        for label in above
+        if label.when.length
+        or label.when.point
+        or (any(label.when) and label == title and not has("dateline", label.words))
+        or (any(label.when) and not label.words and (statement or not (label.when.day or label.when.whole)))
+    )
+    whens = next((_whens(label, context) for label in dated), ())
     block = document.block_at(table.start)
-    heading = read_label(_flat(block.heading if block else ""), context)
-    if not title and table.sheet:
-        title = read_label(table.sheet, context)
-        labels.append(title)
-    whens = next((found for label in labels if label not in corner and (found := _whens(label, context))), ())
-    if not title:
-        return Caption(heading.text, "", topic_of(heading.words), whens, unit_line)
-    if statement:
-        return Caption(title.text, topic_of(title.words), "", whens, unit_line, not has("part_of_company", title.words))
-    return Caption(title.text, topic_of(title.words), topic_of(heading.words), whens, unit_line)
+    heading = flat(block.heading) if block and block.heading != document.title else ""
+    if statement or (title.text and not _INTRODUCES.search(title.text) and not any(heading == b.text for b in above)):
+        heading = ""
+    is_whole = bool(statement) and not has("part_of_company", title.words)
+    topics = (topic_of(label.words) for label in (title, read_label(heading, context)))
+    return Caption(title.text or heading, next(topics), next(topics), whens, unit_line, is_whole)
 
 
-def _flat(text: str) -> str:
-    return " ".join(text.replace("|", "/").split())
+def _feet(document: Document, table: Table, context: Context) -> list[Label]:
+    """The sentences of a note just under the table that are nothing but a unit line."""
+    index = bisect_left(document.blocks, table.end, key=_START)
+    for start, end, *_ in document.blocks[index : index + 1]:
+        if note := _FOOT.match(document.text, start, end):
+            spans = sentence_spans(document.text, note.end(), min(end, start + _LONGEST_TITLE))
+            return [label for a, b in spans if not (label := read_label(flat(document.text[a:b]), context)).words]
+    return []
 
 
 def _names_a_column(words: str) -> bool:
@@ -99,38 +115,38 @@ def _names_a_column(words: str) -> bool:
 
 def _is_statement(words: str) -> bool:
     named = pattern("statement").search(words)
-    return bool(
-        named and len(words[: named.start()].split()) < 8 and len(words.split()) < 16 and not _INTRODUCES.search(words)
-    )
+    if not named or _INTRODUCES.search(words) or len(words.split()) > 15:
+        return False
+    return not words[named.end() :].lower().startswith((" information", " location", " classif"))
 
 
 def _whens(label: Label, context: Context) -> tuple[When, ...]:
     """Each period that a title names, in pieces."""
-    if not any(label.when):
-        return ()
     found = dict.fromkeys(split_when(period.label, context)[1] for *_, period in find_periods(label.text, context))
     return tuple(found) if len(found) > 1 else (label.when,)
 
 
 def lent(caption: Caption, own: When) -> When:
     """The pieces of the caption's periods that complete a cell's own, where they leave no choice."""
-    fitting = [when for when in caption.whens if own.year and own.year[-4:] in when.year] or caption.whens
+    if own.day and not own.length and "quarterly" in caption.title.lower():
+        return When(length="Quarter ended")
+    fitting = [when for when in caption.whens if own.year and own.year[-4:] in when.year] or list(caption.whens)
     fitting = [when for when in fitting if own.length.lower()[:4] in when.length.lower() or not when.length]
-    if not fitting:
+    if not fitting or (len(fitting) > 1 and not any(own)):
         return NEVER
     shared = When(*(pieces[0] if len(set(pieces)) == 1 else "" for pieces in zip(*fitting, strict=True)))
-    if not any(own):
-        return shared if len(fitting) == 1 else NEVER
     names_other_year = own.year and shared.year and own.year[-4:] not in shared.year
     return NEVER if names_other_year and _INTRODUCES.search(caption.title) else shared
 
 
+@lru_cache(maxsize=1024)
 def topic_of(words: str) -> str:
     """What a title or introduction is about, in words that stay the same from one report to the next."""
-    words = pattern("introducing").sub(" ", _NUMBERING.sub("", words))
-    kept = [word for word in words.split() if not word.strip("$(").replace(",", "").rstrip(".%):").isdigit()]
-    topic = trimmed(_DANGLING.sub("", trimmed(" ".join(kept[:_LONGEST_TOPIC]))))
-    return "" if is_a("summary", topic.rstrip("0123456789")) or _names_a_column(topic) else topic
+    if "$" in words:  # a headline
+        return ""
+    words = pattern("introducing").sub(" ", _ASIDE.split(_NUMBERING.sub("", words))[0])
+    topic = trimmed(_DANGLING.sub("", trimmed(" ".join(words.split()[:_LONGEST_TOPIC]))))
+    return topic if any(map(str.isalpha, pattern("summary").sub("", topic.rstrip("0123456789")))) else ""
 
 
 def standing_units(document: Document, context: Context) -> list[tuple[int, Label | None]]:
@@ -142,8 +158,9 @@ def standing_units(document: Document, context: Context) -> list[tuple[int, Labe
             found.append((block.start, None))
         if block.kind == "table" or not ("illions" in text or "housands" in text):
             continue
-        label = read_label(_flat(text), context)
         before_prose = all(later.kind != "table" for later in document.blocks[index + 1 : index + 3])
-        if label.units and label.units.power and (_STANDING.search(text) or (not label.words and before_prose)):
-            found.append((block.start, label))
+        if (is_general := _STANDING.search(text)) or (before_prose and len(text) <= _LONGEST_TITLE):
+            label = read_label(flat(text), context)
+            if label.units and label.units.power and (is_general or not label.words):
+                found.append((block.start, label))
     return found

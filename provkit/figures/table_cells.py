@@ -15,7 +15,7 @@ from provkit.figures.numbers import (
     read_numeral,
     scale_power,
 )
-from provkit.figures.table_words import RAISED, either, has, trimmed
+from provkit.figures.table_words import RAISED, either, has, is_a, trimmed
 from provkit.figures.units import UNIT, unit_named
 from provkit.figures.vocabulary import any_of, spaced, word_set
 
@@ -52,8 +52,10 @@ _BOUNDS: dict[str, Bound] = {
     **dict.fromkeys(("<", "≤", "<=", "up to", "under", "max."), "at most"),
 }
 _CURRENCY = rf"(?:{CURRENCY_SIGN}|[A-Z]{{3}}(?![A-Za-z]))"
-_MARKS = rf"(?: ?(?:[{RAISED}]|[(\[][a-z0-9][)\]]|\[[a-z ]{{2,12}}\])| [perb]\b){{0,8}}"
-_SPREAD = r"(?: ?(?:±|\+/-) ?[0-9.,]++ ?%?| [(\[][-−0-9][-−–0-9.,;% to]{2,30}[)\]])?"  # a tolerance, share or interval
+_MARKS = rf"(?: ?(?:⁽[^⁾]{{1,8}}⁾|[{RAISED}]|[(\[][a-z0-9][)\]]|\[[a-z ]{{2,12}}\])| [perb]\b){{0,8}}"
+_SPREAD = (
+    r"(?: ?(?:±|\+/-) ?[0-9.,]++ ?%?| ?[(\[][-−0-9][-−–0-9.,;%\sto]{1,30}[)\]])?"  # a tolerance, share or interval
+)
 _AMOUNT = spaced(
     rf"(?P<all>(?:(?P<bound>(?i:{any_of(_BOUNDS)})) ?)?(?P<before>[(+]|{MINUS})? ?(?:(?P<currency>{_CURRENCY}) ?)?"
     rf"(?P<after>[(+]|{MINUS})? ?(?P<low>{NUMERAL})"
@@ -61,6 +63,7 @@ _AMOUNT = spaced(
     rf"(?: ?(?P<scale>{SCALE}))??(?: ?(?:(?P<unit>{UNIT})|(?P<code>{_CURRENCY}|{CURRENCY_NAME})))?"
     rf"(?:(?: ?/ ?| per )(?P<per>[A-Za-z]{{1,12}}))? ?\)?){_SPREAD}{_MARKS}"
 )
+_SCIENTIFIC = re.compile(r"(-?[0-9])(?:\.([0-9]{1,17}))?[eE]([-+]?[0-9]{1,2})")
 _PLAIN = re.compile(r"(\$ ?)?(\()?([0-9][0-9,.]{0,24})(?(2)\))")
 _BLANK = spaced(
     rf"(?:{CURRENCY_SIGN})? ?\(?(?:[-–—−‒―]{{1,3}}|(?i:{any_of(word_set('tables', 'blank'))}))\)? ?%?{_MARKS}"
@@ -80,6 +83,9 @@ def read_amount(text: str, decimal_comma: bool | None, dollar: str) -> Amount | 
         if not (low := read_numeral(plain[3], decimal_comma)):
             return None
         return Amount(f"-{low[0]}" if plain[2] else low[0], low[1], len(text), plain[1] and dollar)
+    if written := _SCIENTIFIC.fullmatch(text):
+        whole, fraction, exponent = written.groups("")
+        return Amount(whole + fraction, len(fraction) - int(exponent), len(text))
     if len(text) > _LONGEST_CELL or not (match := _AMOUNT.fullmatch(text)):
         return None
     low, high = (read_numeral((match[end] or "").lstrip("+"), decimal_comma) for end in ("low", "high"))
@@ -114,7 +120,9 @@ _SHARES_IN = spaced(rf"(?i:(?<!per.)\bshares?\b(?:(?!dollar)[^;$]){{0,45}}? in) 
 _SHARES = re.compile(r"(?<!per.)(?<!per.common.)\bshares?\b", re.I)
 _ANY_CURRENCY = spaced(rf"(?<![A-Za-z])(?:{CURRENCY_SIGN}(?![a-z]{{3}})|{CURRENCY_NAME})")
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]{1,200})(?:[)\]]|$)")
-_TAIL = re.compile(r"(?:^|,| in\b| [-–/] | )(?=.{1,40}$)")
+_TAIL = re.compile(r"(?:,| in\b| [-–/] | )(?=.{1,40}$)(?! ?per )")
+_AMOUNT_BEFORE = re.compile(r"(?:(?<!19|20)[0-9]{2}|(?<![0-9])[0-9]|\bper|\bof)$")
+_COUNT_WITH_SHARE = re.compile(r"(?i),? ?\b(?:n|no\.?) ?\(%\)")
 _LONGEST_LINE = 250
 
 
@@ -163,21 +171,23 @@ def _phrase_units(phrase: str, dollar: str) -> Units | None:
 
 def split_units(text: str, dollar: str) -> tuple[str, Units | None, str]:
     """A label's other words, the units that it states, and the words that state them."""
+    if _COUNT_WITH_SHARE.search(text):  # the cells read "198 (48.1)", and the count comes first
+        return trimmed(_COUNT_WITH_SHARE.sub("", text)), None, ""
     for brackets in reversed(list(_BRACKETS.finditer(text))):
         rest, inside = trimmed(f"{text[: brackets.start()]} {text[brackets.end() :]}"), brackets[1].strip()
         if inside == "m" and not has("length", rest):
             return rest, Units(power=6, share_power=6), brackets[0]
         if units := _phrase_units(inside, dollar):
             return rest, units, brackets[0]
-    if len(text) > _LONGEST_LINE:
+    if len(text) > _LONGEST_LINE or is_a("period_column", text):
         return text, None, ""
     opens_with_units = _IN_SCALE.search(text, 0, 50) and len(_IN_SCALE.split(text)[0].split()) < 4
     if (units := _phrase_units(text, dollar)) and (_spelled_out(_EXCEPT.split(text)[0], dollar) or opens_with_units):
         lead = _IN_SCALE.split(text)[0] if opens_with_units else ""
         return (trimmed(lead) if has("measure", lead) and not _SHARES.search(lead) else ""), units, text
     for gap in _TAIL.finditer(text, 1):
-        units = _spelled_out(tail := text[gap.end() :].strip(), dollar)
+        rest, tail = text[: gap.start()], text[gap.end() :].strip()
+        units = None if _AMOUNT_BEFORE.search(rest[-5:]) else _spelled_out(tail, dollar)
         if units and (units.power or units.currency or units.unit == "%" or (gap[0] != " " and units.unit)):
-            if not text[gap.start() - 1].isdigit() and not text.endswith((" per", " of"), 0, gap.start()):
-                return trimmed(text[: gap.start()]), units, tail
+            return trimmed(rest), units, tail
     return text, None, ""

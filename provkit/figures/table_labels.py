@@ -8,6 +8,7 @@ from provkit.figures.context import Context
 from provkit.figures.table_cells import Units, split_units
 from provkit.figures.table_periods import NEVER, When, split_when
 from provkit.figures.table_words import RAISED, either, has, pattern, trimmed
+from provkit.figures.units import unit_named
 from provkit.figures.vocabulary import spaced
 
 Kind = Literal["per", "shares", "percent", "headcount", "counted", "unscaled"]
@@ -26,7 +27,7 @@ class Label(NamedTuple):
 
 
 _FOOTNOTE = spaced(
-    rf"(?<!\bm)(?<!\b[kc]m)[{RAISED}]++|\((?:[0-9]{{1,2}}|[a-fA-Fijkpr])(?:, ?[0-9a-f]){{0,4}}\)|\[(?:note )?[0-9a-z]{{1,2}}\]"
+    rf"⁽[^⁾]{{1,8}}⁾|(?<!\bm)(?<!\b[kc]m)[{RAISED}]++|\((?:[0-9]{{1,2}}|[iv]{{2,4}}|[a-fA-Fijkpr])(?:, ?[0-9a-f]){{0,4}}\)|\[(?:note )?[0-9a-z]{{1,2}}\]"
     r"|\((?i:(?:see )?notes?) [0-9][^()]{0,20}\)|\((?i:unaudited|audited|continued)\)|\.{3,}+|(?:\s\.){3,}+"
 )
 _BRACKETED_AMOUNTS = re.compile(r"\([^()]*?[$€£][^()]*\)")
@@ -34,14 +35,15 @@ _AMOUNTS_AFTER = re.compile(r"[,:;(—–] ?(?=[^,:;(—–]{0,60}(?:[$€£] ?\
 _DATED_ROW = spaced(
     rf"(?i:^(?:at|as (?:of|at))\b|balances?\b|outstanding|vested|exercisable|\b(?:at|as of|ended)\b|{either('balance')},)"
 )
+_DUE = re.compile(r"(?i)\b(?:due|matur|expir|through|before|after|prior to|since|from)")
 _PER = spaced(
-    r"(?i)\bper(?: |-)(?!cent)(?:(?:basic|diluted|common|ordinary|average|paying|paid|equity|class \w|and) ){0,4}(\w+)"
+    r"(?i)\bper(?: |-)(?!cent)(?:(?:basic|diluted|common|ordinary|average|available|pa\w++|class \w|and) ){0,4}(\w+(?:,000)*)"
 )
 _PERCENT = re.compile(r"(?i)(?<![0-9])(?<![0-9] )%|\bper ?cent(?:age)?\b|\bcagr\b")
 _COUNT = spaced(
     rf"(?i)(?:{either('headcount')}|{either('counted')})(?=$| ?[(,]| (?:at|in|open|opened|closed|sold|shipped|delivered)\b)"
 )
-_UNSCALED = re.compile(rf"(?i){either('unscaled')}(?=$| ?[(,]| of\b)")
+_UNSCALED = re.compile(rf"(?i)(?<!long.)(?<!short.){either('unscaled')}(?=$| ?[(,]| of\b)")
 _LONGEST_LABEL = 400
 
 
@@ -49,11 +51,14 @@ _LONGEST_LABEL = 400
 def read_label(text: str, context: Context, in_row: bool = False) -> Label:
     """In a row, a year is often part of a name ("Notes due 2030"), so it counts only alone or after "at"."""
     words = _FOOTNOTE.sub(" ", text[:_LONGEST_LABEL])
-    if "_" in words and " " not in words:  # a column of a data file, such as revenue_usd_m
-        words = " ".join(word.upper() if word in ("usd", "eur", "gbp") else word for word in words.split("_"))
+    if "_" in words and " " not in words:  # a column of a data file, such as revenue_usd_m or dose_mg
+        *parts, last = (word.upper() if word in ("usd", "eur", "gbp") else word for word in words.split("_"))
+        words = f"{' '.join(parts)}{', ' if len(last) > 1 and unit_named(last) else ' '}{last}"
     words, units, unit_words = split_units(" ".join(words.split()), context.dollar)
     rest, when = split_when(words, context)
-    if not in_row or not rest or _DATED_ROW.search(words):
+    if not in_row or not rest or ((when.year or when.day or when.whole[-1:].isdigit()) and _DATED_ROW.search(words)):
+        words = rest
+    elif when.year and words.endswith(when.year) and has("measure", rest) and not _DUE.search(words):
         words = rest
     else:
         when = NEVER
@@ -68,18 +73,18 @@ def read_label(text: str, context: Context, in_row: bool = False) -> Label:
 
 
 def _kind(words: str, in_row: bool) -> tuple[Kind | None, str]:
-    per = _PER.search(words)
+    per, shares, count = _PER.search(words), pattern("share_count").search(words), _COUNT.search(words)
     if _PERCENT.search(words):
         return "percent", ""
-    if (shares := pattern("share_count").search(words)) and not (per and per.start() < shares.start()):
-        if not (count := _COUNT.search(words)):
-            return "shares", "shares"
+    if shares and not count and not (per and per.start() < shares.start()):
+        return "shares", "shares"
     if (per or has("per_share", words)) and not has("used_for", words):
         return "per", per[1].lower().removesuffix("s") if per else "share"
     if not in_row and has("share_column", words) and not has("not_share_column", words) and words.lower() != "share":
         return "shares", "shares"
-    if (count := _COUNT.search(words)) and not has("flow", words[: count.start()]):
-        return "headcount" if has("headcount", count[0]) else "counted", count[0].lower()
+    if count and not has("flow", words[: count.start()]):
+        noun = count[0].lower().rpartition(" ")[2]
+        return "headcount" if has("headcount", count[0]) else "counted", noun if noun.endswith("s") else ""
     if words.lower().startswith(("number of", "no. of")):
         return "headcount", ""
     return "unscaled" if _UNSCALED.search(words) else None, ""

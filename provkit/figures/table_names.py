@@ -1,15 +1,16 @@
-"""A cell's subject, metric and scope, from the labels around it."""
+"""A cell's subject, metric and scope, from the labels around it, and the sentence that states it."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from provkit.figures.table_captions import Caption
+from provkit.figures.table_cells import Amount
+from provkit.figures.table_headers import Role
 from provkit.figures.table_labels import Label
-from provkit.figures.table_layout import Role
-from provkit.figures.table_words import either, has, is_a, pattern, trimmed
+from provkit.figures.table_words import either, has, is_a, pattern
 from provkit.figures.terms import terms
-from provkit.records.figure import SCOPES
+from provkit.records.figure import SCOPES, Figure
 
 
 class Names(NamedTuple):
@@ -18,51 +19,68 @@ class Names(NamedTuple):
     scope: str | None
 
 
-_BY_ENTITY = re.compile(rf"(?i),? \b(?:by|per|for each|of selected) (?:{either('entity_column')}|countries|companies)")
-_BY_ANYTHING = re.compile(r"(?i),? \bby [a-z ,]{3,40}$")
-_LESS = re.compile(r"(?i)^(?:less|add|plus|add back|of which|thereof)\b:? ?")
-_ONLY_CHANGE = re.compile(rf"(?i)(?:(?:{either('change')}|percent(?:age)?|amount|total|from|in|[%$/()\s.,-]))*+")
+_BY_ENTITY = re.compile(rf"(?i),? \b(?:by|for each|of selected) (?:{either('entity_column')}|countries|companies)")
+_BY_ANYTHING = re.compile(r"(?i),? \bby (?!operating|investing|financing)[a-z ,]{3,60}$")
+_LESS = re.compile(r"(?i)^(?:less|add back|add|plus|of which|thereof)\b:? ?")
+_ONLY_CHANGE = re.compile(rf"(?i)(?:{either('change')}|percent(?:age)?|amount|total|from|in|[%$/()\s.,0-9-])*+")
+_SHORT_TITLE = 6  # words: a longer one is a sentence, and makes a poor metric
+_SCALE_NAMES = {3: " thousand", 5: " lakh", 6: " million", 7: " crore", 9: " billion", 12: " trillion"}
+_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
+_terms = lru_cache(maxsize=1 << 13)(lambda words: frozenset(terms(words)))
 
 
 def is_change(label: Label) -> bool:
     """Whether a column holds movements between its neighbours, and not a measure of its own."""
-    return (
-        has("change", label.words)
-        and len(label.words) < 40
-        and not has("measure", pattern("change").sub("", label.words))
-    )
+    rest, count = pattern("change").subn("", label.words)
+    return bool(count) and len(label.words) < 40 and not has("measure", rest)
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=256)
 def names_of(
     keys: tuple[tuple[Role, str], ...], sections: tuple[str, ...], column: tuple[str, ...], change: bool,
     caption: Caption, subject: str | None,
 ) -> Names:  # fmt: skip
     """The metric is the nearest label that names a measure, and the other labels narrow it."""
-    topic, entities = _BY_ENTITY.subn("", caption.topic)
+    topic, of_entities = _BY_ENTITY.subn("", caption.topic)
     row = [_LESS.sub("", words) or words for role, words in keys if role in ("metric", "label") and words]
-    if entity := next((words for role, words in keys if role == "entity"), None):
-        subject, row = (subject, [*row, entity]) if subject else (entity, row)
-    elif entities and not subject and row:
-        subject = row.pop()
-    named = [words for role, words in keys if role == "metric" and words in row and has("measure", words)]
-    column = tuple(
+    narrowing = [words for role, words in keys if role in ("entity", "condition", "period") and words]
+    headers = [
         words for words in column if not is_a("plain_column", words) and not (change and _ONLY_CHANGE.fullmatch(words))
-    )
-    if row and row[-1].lower() in ("total", "totals") and (sections or column or topic):
+    ]
+    if entity := next((words for role, words in keys if role == "entity" and words and not subject), None):
+        narrowing.remove(subject := entity)
+    elif of_entities and not subject and (row or headers):
+        subject = (row or headers).pop()
+    if row and is_a("total", row[-1]) and (sections or headers or topic):
         row.pop()
-    title = [] if caption.is_statement and not has("equity_statement", topic) else [_BY_ANYTHING.sub("", topic)]
-    nearest = list(filter(None, (*named, *reversed(row), *reversed(column), *reversed(sections), *title)))
-    if not nearest:
-        return Names(subject, None, None)
-    metric = next((words for words in nearest if has("measure", words)), None)
-    if not metric or (
-        metric in title and row and (sections or caption.heading or not caption.title) and subject and not entity
-    ):
-        metric = nearest[0]
-    scope, said = [], set(terms(metric))
-    for words in filter(None, (*reversed(row), *column, *reversed(sections), *title, caption.heading)):
-        if words != metric and not (own := set(terms(words))) <= said or (words != metric and not own and words in row):
+    title = "" if caption.is_statement and not has("equity_statement", topic) else _BY_ANYTHING.sub("", topic)
+    named = [words for role, words in keys if role == "metric" and words in row]
+    labels = [*named, *reversed(row), *reversed(headers), *reversed(sections)]
+    candidates = [*labels, title] if len(title.split()) <= _SHORT_TITLE or not subject else labels
+    metric = next((words for words in candidates if has("measure", words)), None)
+    metric = metric or next(filter(None, (*labels, title, *column, *narrowing)), None)
+    scope, said = [], set(_terms(metric or ""))
+    for words in (*reversed(row), *narrowing, *headers, *reversed(sections), title, caption.heading):
+        if words != metric and (not _terms(words) <= said or (words in row and not _terms(words))):
             scope.append(words)
-            said |= own
-    return Names(subject, trimmed(metric) + (" change" if change else ""), SCOPES.join(scope) or None)
+            said |= _terms(words)
+    return Names(subject, metric and metric + (" change" if change else ""), SCOPES.join(scope) or None)
+
+
+def claim_of(figure: Figure, amount: Amount | None, power: int) -> str:
+    """The cell as a sentence, such as "Acme: Revenue was $89,950 million (Year Ended June 30, 2017)"."""
+    number = figure.value_text
+    if amount:
+        ends = [(amount.digits.lstrip("-"), amount.decimals), *([amount.high] if amount.high else [])]
+        number = " to ".join(f"{int(digits) / 10**places:,.{max(places, 0)}f}" for digits, places in ends)
+        number += _SCALE_NAMES.get(power, "")
+        unit, _, per = (figure.unit or "").partition("/")
+        if unit in _SIGNS:
+            number = f"{_SIGNS[unit]}{number}{per and f' per {per}'}"
+        elif unit:
+            number += "%" if unit == "%" else f" {amount.unit or figure.unit}"
+        number = f"{f'{figure.bound} ' if figure.bound else ''}{'-' if figure.value < 0 else ''}{number}"
+    subject = f"{figure.subject}: " if figure.subject else ""
+    scope = f" ({figure.scope})" if figure.scope else ""
+    period = f" ({figure.period.label})" if figure.period else ""
+    return f"{subject}{figure.metric or 'The figure'}{scope} was {number}{period}."

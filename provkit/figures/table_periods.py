@@ -1,12 +1,13 @@
 """A cell's period, put together from the pieces that its row, headers and title each print."""
 
 import re
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from provkit.figures.context import Context
 from provkit.figures.dates import DAY_OF_YEAR, MONTH, YEAR
+from provkit.figures.fiscal import ONE_DAY
 from provkit.figures.numbers import NUMBER_WORDS
 from provkit.figures.periods import find_periods, parse_period
 from provkit.figures.table_words import trimmed
@@ -75,11 +76,13 @@ _ONLY_TIME = spaced(
 )
 _HINT = re.compile(rf"[0-9]|year|month|week|quarter|half|ytd|\bas [oa]|\b{MONTH}|^{_ORDINAL}$|^at$")
 _LEFT_OVER = re.compile(rf"[0-9]|\b{MONTH}|\b(?:end|prior|previous|last|this)\b")
+_SHARED_YEAR = spaced(rf"\b([0-3]?[0-9]\.[01]?[0-9]\.) ?[-–] ?([0-3]?[0-9]\.[01]?[0-9]\.)({YEAR})")  # 1.1.-30.6.2024
 _YEAR_TO_DATE = spaced(r"(?:fiscal |first )?(six|nine|twelve|6|9|12)(?: |-)months(?: ended)?", re.I)
 
 
 def split_when(text: str, context: Context) -> tuple[str, When]:
     """A header's other words, and its pieces of a period. Of several periods, the latest is taken."""
+    text = _SHARED_YEAR.sub(r"\1\3 - \2\3", text)
     lower = lowered(text)
     if not _HINT.search(lower):
         return text, NEVER
@@ -91,7 +94,8 @@ def split_when(text: str, context: Context) -> tuple[str, When]:
             lower, rest = (f"{whole[:start]}{_CUT * (end - start)}{whole[end:]}" for whole in (lower, rest))
     if _LEFT_OVER.search(lower) and (found := find_periods(text, context)):
         if any(_LEFT_OVER.search(lower, start, end) for start, end, _ in found):
-            pieces = {"whole": max((period for *_, period in found), key=lambda p: p.end or date.min).label}
+            latest = max((period for *_, period in found), key=lambda period: period.end or date.min)
+            pieces = {"whole": latest.label, "length": pieces.get("length", "") * (latest.start == latest.end)}
             for start, end, _ in found:
                 rest = f"{rest[:start]}{_CUT * (end - start)}{rest[end:]}"
     rest = trimmed(_AROUND_CUT.sub(" ", rest))
@@ -106,18 +110,18 @@ def period_of(when: When, nature: Nature, context: Context, annual: bool) -> Per
         return period
     label, start, end = period.label, period.start, period.end
     if start == end:
-        if nature != "flow" or when.point:
+        if nature not in ("flow", "opening") or (when.point and nature == "flow"):
             return period
-        if annual and context.fiscal and abs(context.fiscal.year_end(year := (end - WEEK).year) - end) <= WEEK:
-            return Period(label, context.fiscal.days(year)[0], end)
-        return Period(label, None, end)
-    if not (context.fiscal or when.day or when.part):
+        if not (annual and context.fiscal and abs(context.fiscal.year_end(year := (end - WEEK).year) - end) <= WEEK):
+            return Period(label, None, end) if nature == "flow" else Period(f"start of the period to {label}")
+        start = context.fiscal.days(year)[0]
+    elif not (context.fiscal or when.day or when.part):
         return period  # nothing shows on which day this year ends
     if nature == "opening":
-        return Period(f"start of {label}", start - timedelta(days=1), start - timedelta(days=1))
+        return Period(f"start of {label}", start - ONE_DAY, start - ONE_DAY)
     if nature == "balance" or (not when.length and (when.point or nature == "likely balance")):
         return Period(f"end of {label}", end, end)
-    return period
+    return Period(label, start, end)
 
 
 def _printed(when: When, context: Context) -> Period | None:
@@ -159,5 +163,5 @@ def between(opening: Period, closing: Period) -> Period | None:
     """The span of the movements between two balances of a roll-forward."""
     if not (opening.end and closing.end and opening.end + WEEK < closing.end):
         return None
-    start = opening.end if opening.end.day == 1 and closing.end.day > 27 else opening.end + timedelta(days=1)
+    start = opening.end if opening.end.day == 1 and closing.end.day > 27 else opening.end + ONE_DAY
     return Period(f"{opening.label} to {closing.label}", start, closing.end)

@@ -31,3 +31,13 @@ def is_a(key: str, text: str) -> bool:
 def trimmed(text: str) -> str:
     """What is left of a label once parts of it have been cut out."""
     return " ".join(_EMPTY_BRACKETS.sub(" ", text).split()).strip(_EDGES).replace(" ,", ",")
+
+
+def flat(text: str) -> str:
+    """Text on one line and without bars, as an excerpt needs it."""
+    return " ".join(text.replace("|", "/").split())
+
+
+def joined(above: str, below: str) -> str:
+    """Two lines of one wrapped label."""
+    return above + below if above.endswith("-") and above[-2:-1].isalpha() else f"{above} {below}"

@@ -1,267 +1,210 @@
 """Every figure in a document's tables, each with the row label, headers and unit line that give it meaning."""
 
-from collections import Counter
 from collections.abc import Iterator
-from datetime import date
-from functools import reduce
 from typing import NamedTuple
 
 from provkit.figures.content import content_type
 from provkit.figures.context import Context
-from provkit.figures.table_captions import Caption, blocks_above, caption_of, lent, standing_units
+from provkit.figures.prose import figures_in
+from provkit.figures.table_captions import Caption, caption_of, labels_above, standing_units
 from provkit.figures.table_cells import Amount, Units
+from provkit.figures.table_dating import REPORTS, Dating
+from provkit.figures.table_headers import YEAR_CELL, Entry, Panel, panels_of
 from provkit.figures.table_labels import Label, read_label
-from provkit.figures.table_layout import Entry, Line, Panel, panels_of
-from provkit.figures.table_names import Names, is_change, names_of
-from provkit.figures.table_periods import NEVER, Nature, When, between, period_of
+from provkit.figures.table_names import claim_of, is_change, names_of
+from provkit.figures.table_rows import Line, lines_of
 from provkit.figures.table_units import Setting, unit_of
-from provkit.figures.table_words import has, is_a
+from provkit.figures.table_words import has
 from provkit.records.document import Document, Table
-from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Period, Statement
-
-_SCALE_NAMES = {3: " thousand", 5: " lakh", 6: " million", 7: " crore", 9: " billion", 12: " trillion"}
-_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
+from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Statement
 
 
 class _Column(NamedTuple):
-    labels: tuple[Label, ...]  # nearest first
+    labels: tuple[Label, ...]  # those that say more than a period and a unit line, nearest first
     printed: str
     words: tuple[str, ...]
-    when: When
     change: bool
+    leads: bool  # whether it settles the unit before the row does
+    units: Units | None  # its own unit line
+    vintage: Label | None
 
 
 def table_statements(document: Document, context: Context) -> list[Statement]:
-    """A statement for each numeric cell, in the order of the text."""
+    """A statement for each figure in a cell, in the order of the text."""
     statements: list[Statement] = []
-    starts = [block.start for block in document.blocks]
     standing = standing_units(document, context) if document.tables else []
-    header: list[list[Entry]] = []
-    caption = Caption()
+    last: tuple[Panel, Caption] | None = None
     for table in document.tables:
-        above = blocks_above(document, table, starts)
-        between_tables = [read_label(document.text[block.start : block.end], context) for block in above[:3]]
-        runs_on = (
-            table.sheet is None
-            and len(above) < 3
-            and all(not b.words or "continued" in b.text.lower() for b in between_tables)
-        )
-        previous = caption if runs_on else Caption()
-        for panel in panels_of(document, table, context, header if runs_on else []):
-            if _is_listing(panel, document):
-                continue
+        above, adjoins = labels_above(document, table, context)
+        last = last if adjoins and table.sheet is None else None
+        retitled = any(label.words and "continued" not in label.text.lower() for label in above)
+        declared = next((label for start, label in reversed(standing) if start < table.start), None)
+        for index, panel in enumerate(
+            panels_of(document, table, context, last[0].header if last and not retitled else [])
+        ):
+            lines = lines_of(panel, document.format in ("pdf", "text"), context)
+            if lines and lines[0].keys and lines[0].keys[0][0] == "condition":  # "Age (years)" is over the labels only
+                panel.corner = [label._replace(units=None) if label.words else label for label in panel.corner]
             caption = caption_of(document, table, above, panel.corner, context)
-            if previous.title and not any(label.words and label.text == caption.title for label in panel.corner):
-                caption = previous._replace(whens=caption.whens or previous.whens, unit_line=caption.unit_line)
-            declared = next((label for start, label in reversed(standing) if start < table.start), None)
-            signed = any(entry.amount and entry.amount.currency for line in panel.lines for entry in line.values)
-            caption = caption._replace(
-                unit_line=caption.unit_line or previous.unit_line or (declared if signed else None)
-            )
-            found = list(_Reader(document, table, panel, caption, context).statements())
-            if not document.kind or any(s.figure and (s.figure.unit or s.figure.period) for s in found):
-                statements += found
-            header, previous = panel.header, caption
+            if last:
+                caption = _continued(caption, panel, *last, retitled=retitled and not index, same_grid=index > 0)
+            if not caption.unit_line and any(e.amount and e.amount.currency for line in lines for e in line.values):
+                caption = caption._replace(unit_line=declared)
+            if not _is_listing(panel, lines, caption, document):
+                statements += _read(document, table, panel, lines, caption, context)
+            last = panel, caption
     return statements
 
 
-def _is_listing(panel: Panel, document: Document) -> bool:
-    """Whether the numbers are pages or exhibits."""
-    if any(has("listing", entry.text) for row in panel.header for entry in row if len(row) > 1):
-        return True
-    cells = [entry.text for line in panel.lines for entry in line.values]
-    block = document.block_at(panel.lines[0].values[0].start)
-    return all(text.isdecimal() and len(text) < 4 for text in cells) and bool(block and has("listing", block.heading))
+def _continued(
+    caption: Caption, panel: Panel, before: Panel, theirs: Caption, retitled: bool, same_grid: bool
+) -> Caption:
+    """A table takes the title and unit line of the one before only where it is more of the same."""
+    ours, earlier = (
+        [[label.words for label in labels if label.words] for labels in p.columns.values()] for p in (panel, before)
+    )
+    named = any(label.words and label.text == caption.title and label not in before.corner for label in panel.corner)
+    alike = ours == earlier or not any(ours + earlier)
+    shared = theirs.unit_line and "tables" in theirs.unit_line.text
+    if (alike or same_grid) and not (retitled or named) and (theirs.title or not caption.title):
+        return theirs._replace(whens=caption.whens or theirs.whens, unit_line=caption.unit_line or theirs.unit_line)
+    return (
+        caption._replace(unit_line=caption.unit_line or theirs.unit_line)
+        if shared or (alike and same_grid)
+        else caption
+    )
 
 
-class _Reader:
-    """Reads the cells under one set of headers."""
+def _is_listing(panel: Panel, lines: list[Line], caption: Caption, document: Document) -> bool:
+    """Whether the numbers are pages, exhibits or other names of things."""
+    headers = [label for labels in panel.columns.values() for label in labels]
+    amounts = [entry.amount for line in lines for entry in line.values if entry.amount]
+    if caption.unit_line or any(amount.currency or amount.unit for amount in amounts):
+        return False
+    if any(any(label.when) or label.units or label.kind for label in headers):
+        return False
+    block = document.block_at(lines[0].values[0].start) if lines else None
+    titles = (caption.title, block.heading if block else "", *(label.text for label in headers))
+    pages = [int(amount.digits) for amount in amounts]
+    unheaded_pages = not headers and len(pages) > 4 and pages == sorted(pages) and not any(a.decimals for a in amounts)
+    labelled = any(label.is_measure or label.kind for line in lines for _, label in line.keys)
+    return (
+        any(has("listing", title) for title in titles)
+        or (bool(document.kind) and not (headers and labelled))
+        or (unheaded_pages and bool(document.pages))
+    )
 
-    def __init__(self, document: Document, table: Table, panel: Panel, caption: Caption, context: Context) -> None:
-        self.document, self.table, self.panel, self.caption, self.context = document, table, panel, caption, context
-        self.corner = _when(panel.corner)
-        self.columns = self._columns()
-        amounts = [entry.amount for line in panel.lines for entry in line.values if entry.amount]
-        signs = {amount.currency for amount in amounts if amount.currency}
-        line = (caption.unit_line and caption.unit_line.units) or Units()
-        currency = line.currency or (signs.pop() if len(signs) == 1 else None)
-        finely = sum(amount.decimals > 1 for amount in amounts) > 0.8 * len(amounts) and not line.exceptions
-        self.setting = Setting(line, currency, finely, document.kind in ("annual report", "quarterly report"))
-        about = caption.topic or caption.heading
-        self.flows, self.stocks = has("flow", about), has("balance", about)
-        self.topic = read_label(caption.topic, context, True)._replace(units=None)
 
-    def _columns(self) -> dict[int, _Column]:
-        columns: dict[int, _Column] = {}
-        compared: list[When] = []
-        follows_change = False
-        corner = [label.text for label in self.panel.corner if any(label.when)]
-        for index, labels in self.panel.columns.items():
-            when, change = _when(labels[::-1]), any(map(is_change, labels))
-            if not change:
-                compared = [*([] if follows_change else compared), when]
-            elif not (when.year or when.whole) and 0 < len(set(compared)) <= 2:  # a change belongs to the later period
-                when = max(compared, key=lambda w: self._last_day(w.within(self.corner)))
-            follows_change = change
-            printed = NESTING.join((*corner, *(label.text for label in labels)))
-            words = tuple(label.words for label in labels if label.words)
-            columns[index] = _Column(tuple(labels[::-1]), printed, words, when, change)
-        return columns
+def _columns(panel: Panel) -> dict[int, _Column]:
+    corner = [label.text for label in panel.corner if any(label.when)]
+    columns = {}
+    for index, labels in panel.columns.items():
+        change, worded = any(map(is_change, labels)), any(label.words for label in labels)
+        units = next((label.units for label in reversed(labels) if label.units), None)
+        is_line = units and (units.power or units.currency) and not any(label.kind for label in labels)
+        near = tuple(label for label in reversed(labels) if not is_line and (label.kind or label.units))
+        columns[index] = _Column(
+            near,
+            NESTING.join((*corner, *(label.text for label in labels))),
+            tuple(label.words for label in labels if label.words),
+            change,
+            worded or bool(near),
+            units if is_line else None,
+            next((label for label in labels if label.vintage), None),
+        )
+    return columns
 
-    def _last_day(self, when: When) -> tuple[date, str]:
-        period = period_of(when, "unknown", self.context, False)
-        return (period and period.end) or date.min, when.year
 
-    def statements(self) -> Iterator[Statement]:
-        lines = self.panel.lines
-        spans = self._movements()
-        paths = [(line.sections, tuple(line.keys), span) for line, span in zip(lines, spans, strict=True)]
-        repeats, parent = Counter(paths), Label("")
-        marks: dict[int, str | None] = {}
-        for index, line in enumerate(lines):
-            if index and line.sections != lines[index - 1].sections:
-                marks = {column: mark for column, mark in marks.items() if mark and mark != "%"}
-            label = line.keys[0][1] if line.keys else Label("")
-            if (repeats[paths[index]] > 1 and line.keys) or _hangs(label):
-                line = line._replace(sections=(*line.sections, parent._replace(kind=None, units=None, when=NEVER)))
-            else:
-                parent = label
-            yield from self._line(line, spans[index], marks)
-
-    def _movements(self) -> list[Period | None]:
-        """For each row between two dated balances, the span from one to the next."""
-        spans: list[Period | None] = [None] * len(self.panel.lines)
-        opening: tuple[int, Period] | None = None
-        for index, line in enumerate(self.panel.lines):
-            when = _when([label for _, label in line.keys])
-            if (when.day or when.whole) and not when.length:
-                when = when.within(_when(line.sections[::-1]))
-                if (closing := period_of(when, "unknown", self.context, False)) and closing.end:
-                    if opening:
-                        spans[opening[0] + 1 : index] = [between(opening[1], closing)] * (index - opening[0] - 1)
-                    opening = index, closing
-        return spans
-
-    def _line(self, line: Line, span: Period | None, marks: dict[int, str | None]) -> Iterator[Statement]:
-        context, caption = self.context, self.caption
+def _read(
+    document: Document, table: Table, panel: Panel, lines: list[Line], caption: Caption, context: Context
+) -> Iterator[Statement]:
+    columns, dating = _columns(panel), Dating(panel, lines, caption, document.kind, context)
+    amounts = [entry.amount for line in lines for entry in line.values if entry.amount]
+    signs = {amount.currency for amount in amounts if amount.currency}
+    sign = signs.pop() if len(signs) == 1 else None
+    mostly_cents = sum(amount.decimals > 1 for amount in amounts) > 0.6 * len(amounts)
+    topic = read_label(caption.topic, context, bool(sign))
+    topic = Label("", topic.words, kind=topic.kind if topic.kind in ("per", "shares") else None, noun=topic.noun)
+    title = caption.title if len(caption.title) < 80 else caption.topic
+    marks: dict[int, str | None] = {}  # the sign that is printed on a column's first row only
+    for index, line in enumerate(lines):
+        if index and line.sections != lines[index - 1].sections:
+            marks = {column: mark for column, mark in marks.items() if mark and mark != "%"}
         keys = [label for _, label in line.keys]
-        outer = (*line.sections[::-1], self.topic)
-        row_when, section_when = _when(keys), _when(line.sections[::-1])
-        roles = tuple((role, label.words) for role, label in line.keys if role != "unit")
+        unit_line = next((label for label in line.sections if label.units and not label.words), caption.unit_line)
+        row = _row_label(keys, caption.is_statement)
+        outer = (*(label for label in reversed(line.sections) if label.words), topic)
+        roles = tuple((role, label.words) for role, label in line.keys)
         sections = tuple(label.words for label in line.sections if label.words)
-        row = NESTING.join(label.text for label in (*line.sections, *keys) if label.text)
-        nature = self._nature(keys[-1].words if keys else "", sections)
-        start = line.values[0].start
-        page, place = self.document.page_at(start), self.document.locate(start)
-        title = caption.title if len(caption.title) < 80 else caption.topic
-        unit_line = caption.unit_line.unit_words if caption.unit_line else ""
+        printed = NESTING.join(label.text for label in (*line.sections, *keys))
+        row_vintage = next((label for label in (*keys, *line.sections) if label.vintage), None)
+        page, place = document.page_at(line.values[0].start), document.locate(line.values[0].start)
         for entry in line.values:
-            column, amount = self.columns[entry.last], entry.amount
+            column, amount = columns[entry.last], entry.amount
+            if "%" in entry.text:
+                marks.setdefault(entry.last, "%" if context.subject else None)
+            elif (amount and amount.currency) or "$" in entry.text:
+                marks[entry.last] = amount.currency if amount else context.dollar
+            elif amount:
+                marks.setdefault(entry.last, None)
+            power = 0
             if not amount:
-                if "$" in entry.text or "%" in entry.text:
-                    marks.setdefault(entry.last, "%" if "%" in entry.text else context.dollar)
+                figures = _figures_among_words(document, entry, context)
+            elif amount.high and YEAR_CELL.fullmatch(entry.text):
                 continue
-            if amount.currency or entry.last not in marks:
-                marks[entry.last] = amount.currency or ("%" if amount.unit == "%" and context.subject else None)
-            near = (
-                (*column.labels, *keys)
-                if any(label.kind for label in column.labels) and not column.change
-                else (*keys, *column.labels)
-            )
-            unit, power = unit_of(amount, (*near, *outer), marks[entry.last], self.setting)
-            if column.change and any(label.kind == "percent" for label in column.labels) and not amount.unit:
-                unit, power = "%", 0
-            names = names_of(roles, sections, column.words, column.change, caption, context.subject)
-            when = row_when.within(section_when).within(column.when).within(self.corner)
-            if row_when.day and not row_when.length:
-                when = when._replace(length="", point="at")
-            period = span if span and not (when.year or when.whole) else self._period(when, nature)
-            if self._is_due(period, keys):
-                names = names._replace(scope=SCOPES.join(filter(None, (period and f"due {period.label}", names.scope))))
-                period = self._period(NEVER, "balance")
-            vintage = next((label.vintage for label in (*column.labels, *keys, *line.sections) if label.vintage), None)
-            figure = _figure(entry, amount, unit, power, period, names, vintage)
-            where = place if self.table.sheet is None else _address(self.table.sheet, entry.last, line.number)
-            claim = _claim(figure, amount, power)
-            yield Statement(
-                claim,
-                CellEvidence(caption.title, unit_line, column.printed, row, entry.text).text,
-                entry.start,
-                entry.start + len(entry.text),
-                page and page.number,
-                ", ".join(filter(None, (where, title, row, column.printed))),
-                "financial"
-                if unit == "shares" or document_is_financial(self.document, unit)
-                else content_type(f"{title} {claim}", figure),
-                figure,
-            )
-
-    def _period(self, when: When, nature: Nature) -> Period | None:
-        when = when.within(lent(self.caption, when))
-        return period_of(when, nature, self.context, self.document.kind == "annual report")
-
-    def _is_due(self, period: Period | None, keys: list[Label]) -> bool:
-        """Whether a report's row or column is a year still to come, in which something owed today falls due."""
-        published = self.context.published
-        is_ahead = period and period.end and published and period.end.isoformat() > published
-        return bool(is_ahead and self.document.kind in ("annual report", "quarterly report"))
-
-    def _nature(self, words: str, sections: tuple[str, ...]) -> Nature:
-        if len(words) < 90 and (has("balance", words) or "cash" in words.lower() or len(words) < 22):
-            if has("opening", words):
-                return "opening"
-            if has("closing", words):
-                return "balance"
-        section = " ".join(sections)
-        moves = has("movement", f"{section} {self.caption.topic}")
-        if not moves and (
-            is_a("balance_line", words.replace("’", "").replace("'", "")) or "balance sheet" in section.lower()
-        ):
-            return "balance"
-        if self.stocks:
-            return "likely balance" if not self.flows else "unknown"
-        return "flow" if self.flows or has("result", words) else "unknown"
+            else:
+                units = column.units or (unit_line and unit_line.units) or Units()
+                cents_stand_out = bool(context.subject or units.exceptions) and not mostly_cents
+                setting = Setting(units, units.currency or sign, cents_stand_out, document.kind in REPORTS)
+                near = column.labels[0] if column.labels else _UNLABELLED
+                labels = (near, row, *outer, *column.labels[1:]) if column.leads else (row, near, *outer)
+                unit, power = unit_of(amount, labels, marks.get(entry.last), setting)
+                figures = [_figure(document, entry, amount, unit, power)]
+            if not figures:
+                continue
+            subject, metric, scope = names_of(roles, sections, column.words, column.change, caption, context.subject)
+            period, outlook = dating.of(index, entry.last)
+            scope = SCOPES.join(filter(None, (outlook, scope))) if outlook else scope
+            vintage = (column.vintage or row_vintage or _UNLABELLED).vintage
+            where = place if table.sheet is None else _address(table.sheet, entry.last - panel.shift, line.number)
+            locator = ", ".join(filter(None, (where, title, printed, column.printed)))
+            excerpt = CellEvidence(
+                caption.title, unit_line.unit_words if unit_line else "", column.printed, printed, entry.text
+            ).text
+            for figure in figures:
+                figure = Figure(*figure[:8], period, subject, metric, scope, vintage)
+                claim = claim_of(figure, amount, power)
+                is_financial = figure.unit == "shares" or (document.kind and figure.unit in ("%", sign))
+                kind = "financial" if is_financial else content_type(f"{title} {claim}", figure)
+                yield Statement(claim, excerpt, entry.start, entry.end, page and page.number, locator, kind, figure)
 
 
-def document_is_financial(document: Document, unit: str | None) -> bool:
-    return bool(document.kind) and unit in ("%", "USD")
+_UNLABELLED = Label("")
 
 
-def _hangs(label: Label) -> bool:
-    """Whether a row makes sense only after the one above: "of which Europe", "% of sales"."""
-    return label.words.lower().startswith(("of which", "thereof", "% ", "as a %", "as a percent", "percent"))
+def _row_label(keys: list[Label], is_statement: bool) -> Label:
+    """A row's labels as one. In a financial statement, "Stores" or "Members" is a line of revenue and not a count."""
+    row = next((label for label in keys if label.kind), keys[-1] if keys else _UNLABELLED)
+    if is_statement and row.kind in ("counted", "headcount") and "number" not in row.words.lower():
+        row = row._replace(kind=None)
+    return row._replace(units=next((label.units for label in reversed(keys) if label.units), None))
 
 
-def _when(labels: "list[Label] | tuple[Label, ...]") -> When:
-    return reduce(When.within, (label.when for label in labels), NEVER)
-
-
-def _figure(
-    entry: Entry, amount: Amount, unit: str | None, power: int, period: Period | None, names: Names, vintage
-) -> Figure:
+def _figure(document: Document, entry: Entry, amount: Amount, unit: str | None, power: int) -> Figure:
     if unit == "bp":
         unit, power = "pp", power - 2
-    exponent = power - amount.decimals
+    exponent, end = power - amount.decimals, entry.start + amount.length
     high = float(f"{amount.high[0]}e{power - amount.high[1]}") if amount.high else None
-    return Figure(
-        float(f"{amount.digits}e{exponent}"), unit, entry.start, entry.start + amount.length, entry.text[: amount.length],
-        10.0**exponent, high, amount.bound, period, *names, vintage,
-    )  # fmt: skip
+    value, step = float(f"{amount.digits}e{exponent}"), float(f"1e{exponent}")
+    return Figure(value, unit, entry.start, end, document.text[entry.start : end], step, high, amount.bound)
 
 
-def _claim(figure: Figure, amount: Amount, power: int) -> str:
-    """The cell as a sentence: "Acme: Total revenue was $89,950 million (Year Ended June 30, 2017)."."""
-    printed = [(amount.digits.lstrip("-"), amount.decimals), *([amount.high] if amount.high else [])]
-    number = " to ".join(f"{int(digits) / 10**decimals:,.{decimals}f}" for digits, decimals in printed)
-    number += _SCALE_NAMES.get(power, "")
-    unit, _, per = (figure.unit or "").partition("/")
-    if unit in _SIGNS:
-        number = f"{_SIGNS[unit]}{number}{per and f' per {per}'}"
-    elif unit:
-        number += "%" if unit == "%" else f" {amount.unit or figure.unit}"
-    number = f"{figure.bound + ' ' if figure.bound else ''}{'-' if figure.value < 0 else ''}{number}"
-    subject, scope = f"{figure.subject}: " if figure.subject else "", f" ({figure.scope})" if figure.scope else ""
-    return f"{subject}{figure.metric or 'The figure'}{scope} was {number}{f' ({figure.period.label})' if figure.period else ''}."
+def _figures_among_words(document: Document, entry: Entry, context: Context) -> list[Figure]:
+    """The figures that carry their own units in a cell such as "36 V, 14 Ah"."""
+    if not any(map(str.isdecimal, entry.text)):
+        return []
+    found = figures_in(document.text[entry.start : entry.end], context)
+    return [one._replace(start=entry.start + one.start, end=entry.start + one.end) for one in found if one.unit]
 
 
 def _address(sheet: str, column: int, row: int | None) -> str:

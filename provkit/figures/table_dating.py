@@ -1,0 +1,127 @@
+"""Which period each cell of a table describes: balances against flows, roll-forwards, changes and schedules."""
+
+from collections.abc import Iterable
+from datetime import date
+from functools import reduce
+
+from provkit.figures.context import Context
+from provkit.figures.table_captions import Caption, lent
+from provkit.figures.table_headers import Panel
+from provkit.figures.table_labels import Label
+from provkit.figures.table_names import is_change
+from provkit.figures.table_periods import NEVER, Nature, When, between, period_of
+from provkit.figures.table_rows import Line
+from provkit.figures.table_words import has, is_a
+from provkit.records.figure import Period
+
+REPORTS = ("annual report", "quarterly report")
+Dated = tuple[Period | None, str]  # with what the period adds to the scope
+
+
+class Dating:
+    """The periods of the cells under one set of headers."""
+
+    def __init__(self, panel: Panel, lines: list[Line], caption: Caption, kind: str | None, context: Context) -> None:
+        self._caption, self._kind, self._context = caption, kind, context
+        self._corner = _when(panel.corner)
+        about = caption.topic or caption.heading
+        self._flows, self._stocks = has("flow", about), has("balance", about)
+        self._columns = self._column_whens(panel)
+        self._column_natures = {
+            index: _edge(" ".join(b.words for b in labels)) for index, labels in panel.columns.items()
+        }
+        self._held = {index for index, labels in panel.columns.items() if any(has("balance", b.words) for b in labels)}
+        own = [_when(label for _, label in line.keys) for line in lines]
+        self._years_down_side = any(when.year and not when.day for when in own)
+        # A row that names a day stands on that day, whatever span its column covers.
+        self._pinned = [bool((when.day or when.whole) and not when.length) for when in own]
+        self._rows = [when.within(_when(reversed(line.sections))) for when, line in zip(own, lines, strict=True)]
+        self._natures = [self._nature(line) for line in lines]
+        self._spans: list[Period | None] = [None] * len(lines)
+        self._roll_forward()
+        self._found: dict[tuple[When, int, Nature, bool, Period | None], Dated] = {}
+
+    def of(self, row: int, column: int) -> Dated:
+        key = self._rows[row], column, self._natures[row], self._pinned[row], self._spans[row]
+        if key not in self._found:
+            self._found[key] = self._resolve(*key)
+        return self._found[key]
+
+    def _resolve(self, row: When, column: int, nature: Nature, pinned: bool, span: Period | None) -> Dated:
+        when = row.within(self._columns[column]).within(self._corner)
+        undated = not (when.year or when.whole)
+        if span and undated:
+            return span, ""
+        if undated and self._years_down_side:  # a total of several years
+            return self._as_of(), ""
+        when = when.within(lent(self._caption, when))
+        if pinned:
+            when, nature = when._replace(length=""), "balance"
+        elif nature == "flow" and column in self._held and not self._flows:
+            nature = "unknown"
+        period = period_of(when, self._column_natures[column] or nature, self._context, self._kind == REPORTS[0])
+        published = self._context.published
+        is_ahead = period and period.end and published and period.end.isoformat()[: len(published)] > published
+        if is_ahead and period and self._kind in REPORTS:
+            # In a report, a year to come is when something that is owed today falls due.
+            return self._as_of(), f"due {when.year or period.label}"
+        return period, "forecast" if is_ahead or when.year[-1:] in ("F", "f", "P") else ""
+
+    def _as_of(self) -> Period | None:
+        when = lent(self._caption, NEVER)
+        return period_of(when, "balance", self._context, False) if when.day and when.year else None
+
+    def _column_whens(self, panel: Panel) -> dict[int, When]:
+        """A change that names no period belongs to the later of the two columns before it."""
+        whens, compared, follows_change = {}, [NEVER], False
+        for index, labels in panel.columns.items():
+            when, change = _when(reversed(labels)), any(map(is_change, labels))
+            if not change:
+                compared = [*([] if follows_change else filter(any, compared)), when]
+            elif not (when.year or when.whole) and len(set(compared)) <= 2:
+                when = max(compared, key=self._last_day)
+            whens[index], follows_change = when, change
+        return whens
+
+    def _last_day(self, when: When) -> tuple[date, str]:
+        period = period_of(when.within(self._corner), "unknown", self._context, False)
+        return (period and period.end) or date.min, when.year
+
+    def _roll_forward(self) -> None:
+        """The rows between an opening and a closing balance are movements over the span between them."""
+        opening: tuple[int, Period | None] | None = None
+        for index, (when, nature) in enumerate(zip(self._rows, self._natures, strict=True)):
+            if not self._pinned[index] and nature not in ("opening", "balance"):
+                continue
+            closing = period_of(when._replace(length=""), "unknown", self._context, False)
+            if opening and nature != "opening":
+                first, span = opening[0] + 1, opening[1] and closing and between(opening[1], closing)
+                self._spans[first:index] = [span] * (index - first)
+                if span or self._natures[opening[0]] == "opening" or self._rows[opening[0]].day != when.day:
+                    self._natures[first:index] = ["flow"] * (index - first)
+            opening = (index, closing) if self._pinned[index] or nature == "opening" else None
+
+    def _nature(self, line: Line) -> Nature:
+        words = line.keys[-1][1].words if line.keys else ""
+        if edge := _edge(words):
+            return edge
+        section = " ".join(label.words for label in line.sections)
+        is_balance = is_a("balance_line", words.replace("’", "").replace("'", "")) or "balance sheet" in section.lower()
+        if is_balance and not has("movement", f"{section} {self._caption.topic}"):
+            return "balance"
+        if self._stocks:
+            return "unknown" if self._flows else "likely balance"
+        return "flow" if self._flows or has("result", words) or is_a("flow_line", words) else "unknown"
+
+
+def _when(labels: Iterable[Label]) -> When:
+    return reduce(When.within, (label.when for label in labels), NEVER)
+
+
+def _edge(words: str) -> Nature | None:
+    """Whether a label such as "Cash at beginning of year" stands at one end of its column's period."""
+    if len(words) > 85 or not (has("opening", words) or has("closing", words)):
+        return None
+    return (
+        None if has("flow", words) and not has("balance", words) else "opening" if has("opening", words) else "balance"
+    )

@@ -1,0 +1,150 @@
+"""The labels of each row of figures: its own, with wrapped lines joined, and those of the sections above it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from provkit.figures.context import Context
+from provkit.figures.table_cells import Units
+from provkit.figures.table_headers import YEAR_CELL, Entry, Panel, Role, Row
+from provkit.figures.table_labels import Label, read_label
+from provkit.figures.table_periods import NEVER
+from provkit.figures.table_words import either, has, joined, pattern
+
+
+class Line(NamedTuple):
+    keys: tuple[tuple[Role, Label], ...]  # the labels beside the figures
+    sections: tuple[Label, ...]  # outermost first
+    values: list[Entry]
+    number: int | None
+
+
+@dataclass
+class _Section:
+    label: Label
+    indent: float
+    inner: float | None = None  # the indent of its first row
+
+
+_UNFINISHED = re.compile(rf"(?:{either('joining')}|[,/]|\w-)$", re.I)
+_TOTAL = re.compile(r"(?:sub-?)?totals?\b|net cash\b", re.I)
+_HANGS = re.compile(r"of which|thereof|(?:as (?:a )?)?(?:%|percent)", re.I)
+_SLACK = 1.0  # indents closer than this are the same
+
+
+def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
+    lines: list[Line] = []
+    sections: list[_Section] = []
+    standing: dict[bool, Label] = {}  # a period or a unit line between the rows holds until the next one
+    rows = _unwrapped(panel.body) if wraps else panel.body
+    group: tuple[tuple[Role, Label], ...] = ()
+    for index, (entries, indent, number, _) in enumerate(rows):
+        values = [entry for entry in entries if entry.first and entry.last in panel.columns]
+        keys = tuple(key for entry in entries if entry not in values and (key := _key(entry, panel, context)))
+        label = keys[0][1] if keys else Label("")
+        if not values:
+            if len(keys) == 1 and not label.words and (any(label.when) or label.units):
+                standing[any(label.when)] = label
+                sections = [section for section in sections if section.inner is None]
+            elif len(keys) == 1:
+                dated = read_label(label.text, context)
+                _open(
+                    sections,
+                    _Section(label._replace(when=dated.when, words=dated.words) if dated.when.day else label, indent),
+                )
+            continue
+        if not entries[0].first:
+            group = keys[:1] if len(keys) > 1 else ()
+        elif keys:  # a group's name is printed on its first row only
+            keys = group + keys
+        is_total = not keys or bool(_TOTAL.match(label.words))
+        while keys and sections and _has_ended(sections[-1], label, indent, is_total):
+            sections.pop()
+        for section in sections:
+            section.inner = indent if section.inner is None else section.inner
+        if not has("identifier", label.words) or not all(
+            entry.text.isdecimal() and len(entry.text) > 3 for entry in values
+        ):
+            lines.append(Line(keys, (*standing.values(), *(section.label for section in sections)), values, number))
+        following = rows[index + 1] if index + 1 < len(rows) else None
+        if not context.subject and label.words and following and following.indent > indent + _SLACK:
+            # Statistics indent the parts under their total. Accounts indent the total itself.
+            if not following.entries[0].first and not _TOTAL.match(following.entries[0].text):
+                sections.append(_Section(label._replace(when=NEVER), indent))
+        elif is_total and sections and (not keys or indent + _SLACK >= (sections[-1].inner or 0)):
+            sections.pop()
+    return _with_parents(lines)
+
+
+def _key(entry: Entry, panel: Panel, context: Context) -> tuple[Role, Label] | None:
+    role, name = panel.roles.get(entry.first, ("reference", ""))
+    beyond_figures = entry.first > min(panel.columns, default=0) and role in ("label", "condition")
+    if role == "reference" or (beyond_figures and context.subject):
+        return None
+    label = read_label(entry.text, context, True)
+    if role == "unit":
+        return role, label._replace(words="", units=label.units or Units(unit=entry.text))
+    if role != "period" and name and entry.first and any(label.when):  # a launch or a maturity
+        return "condition", Label(entry.text, f"{name} {entry.text}")
+    if name and entry.amount and not YEAR_CELL.fullmatch(entry.text) and not any(label.when):
+        return "condition", Label(entry.text, f"{name} {entry.text}")
+    return "condition" if beyond_figures else role, label
+
+
+def _unwrapped(rows: list[Row]) -> list[Row]:
+    whole: list[Row] = []
+    for row in rows:
+        above = whole[-1] if whole else None
+        if (
+            above
+            and not (row.entries[0].first or above.entries[0].first)
+            and 1 in (len(above.entries), len(row.entries))
+        ):
+            first, second = above.entries[0].text, row.entries[0].text
+            goes_on = second[:2].islower() and second[:2].isalpha() and not _HANGS.match(second)
+            open_ended = _UNFINISHED.search(first[-16:]) or first.count("(") > first.count(")")
+            if not first.endswith(":") and (goes_on or open_ended) and len(first) < 400:
+                label = above.entries[0]._replace(text=joined(first, second))
+                whole[-1] = above._replace(entries=[label, *above.entries[1:], *row.entries[1:]])
+                continue
+        whole.append(row)
+    return whole
+
+
+def _open(sections: list[_Section], new: _Section) -> None:
+    """Add a section in place of those that it follows. One in capitals outranks its neighbours."""
+    while sections and (last := sections[-1]).inner is not None:
+        outranks = last.label.text.isupper() and not new.label.text.isupper() and last.indent <= new.indent + _SLACK
+        if (outranks or last.indent < new.indent - _SLACK) and not _differ(last.label, new.label):
+            break
+        sections.pop()
+    sections.append(new)
+
+
+def _differ(section: Label, label: Label) -> bool:
+    """Whether a label cannot be a part of an amount per share, or of a count of shares."""
+    return section.kind in ("per", "shares") and label.kind not in (None, "per", section.kind)
+
+
+def _has_ended(section: _Section, label: Label, indent: float, is_total: bool) -> bool:
+    if section.inner is None or (is_total and section.label.words.lower() in label.words.lower()):
+        return False
+    if section.inner > section.indent + _SLACK >= indent:
+        return not (is_total and len(label.words.split()) == 1)
+    is_result = pattern("result").match(label.words) and section.label.is_measure and not section.label.kind
+    return (bool(is_result) and not has("result", section.label.words)) or _differ(section.label, label)
+
+
+def _with_parents(lines: list[Line]) -> list[Line]:
+    """A label that repeats, or that reads like "% of sales", is about the last row that did neither."""
+    repeats = Counter((line.keys, line.sections) for line in lines)
+    rolls_forward = any(label.when.day for line in lines for _, label in line.keys)
+    parent: tuple[Label, ...] = ()
+    for index, line in enumerate(lines):
+        label = line.keys[0][1] if line.keys else Label("")
+        if _HANGS.match(label.words) or (line.keys and repeats[line.keys, line.sections] > 1 and not rolls_forward):
+            lines[index] = line._replace(sections=(*line.sections, *parent))
+        elif label.words:
+            parent = (Label(label.text, label.words),)
+    return lines
