@@ -34,7 +34,7 @@ _YEAR_ALONE = re.compile(rf"(?<![\w./-]){YEAR}(?![\w/-])")
 _ORIGINS = ("publication line", "embargo line", "dateline", "byline", "date line", "date at the head")
 
 
-def publication_date(document: Document, is_report: bool, is_filing: bool) -> tuple[str | None, str | None]:
+def publication_date(document: Document, is_filing: bool, is_report: bool = False) -> tuple[str | None, str | None]:
     """The date as ISO text and its origin. A filing's cover is full of other dates, so only its signature counts."""
     signed = _signed(document.text) if is_report else None
     found: dict[str, list[str]] = {}

@@ -37,7 +37,7 @@ def grid_of(rows: list[Row]) -> list[tuple[list[Placed], float]]:
                 if last > first:
                     row.spans[at] = (last, last) if VALUE.fullmatch(row.cells[at].text) else (first, first)
         elif row in headers:
-            _spread_headers(row, below[-4:], columns)
+            _spread_headers(row, below[-4:], columns, top=row is headers[0])
             below.append(row)
         elif len(columns) <= _MOST_COLUMNS:
             row.spans = [(0, 0)] * len(row.cells)
@@ -95,7 +95,7 @@ def _widen(columns: list[list[float]], headers: list[tuple[Piece, int]]) -> None
             columns[at][:] = min(columns[at][0], cell.left), max(columns[at][1], cell.right)
 
 
-def _spread_headers(row: Row, below: list[Row], columns: list[list[float]]) -> None:
+def _spread_headers(row: Row, below: list[Row], columns: list[list[float]], top: bool) -> None:
     """Give each header of a row the columns that it stands for. `below` holds the lower headers, the nearest last."""
     labels = sum(first == 0 for first, _ in row.spans)
     cells = row.cells[labels:]
@@ -103,7 +103,7 @@ def _spread_headers(row: Row, below: list[Row], columns: list[list[float]]) -> N
     if len(cells) == len(columns) - 1:
         spans = [(at, at) for at in range(1, len(columns))]
     else:
-        spans = _repeating_groups(cells, below, columns) or _centred(cells, spans, below, columns)
+        spans = _repeating_groups(cells, below, columns) or _centred(cells, spans, below, columns, top)
     row.spans = [(0, 0)] * labels + spans
     _widen(columns, [(cell, first) for cell, (first, last) in zip(cells, spans, strict=True) if first == last])
 
@@ -122,19 +122,18 @@ def _repeating_groups(cells: list[Piece], below: list[Row], columns: list[list[f
             groups[-1] = groups[-1][0], last
             seen.add(text)
         alone = len(cells) == 1 and not (_PERIOD.search(cells[0].text) and len(leaves) == len(columns) - 1 == len(kept))
-        if (
-            len(groups) == len(cells)
-            and not alone
-            and all(
-                columns[first - 1][1] < (cell.left + cell.right) / 2 < columns[last][1]
-                for cell, (first, last) in zip(cells, groups, strict=True)
-            )
-        ):
+        if len(groups) > len(cells):  # headers set to the right may leave some groups without one
+            groups = [group for group in groups if any(abs(cell.right - columns[group[1]][1]) < 5 for cell in cells)]
+        middles = [(cell.left + cell.right) / 2 for cell in cells]
+        over = (columns[first - 1][1] < x < columns[last][1] for x, (first, last) in zip(middles, groups, strict=True))
+        if len(groups) == len(cells) and not alone and all(over):
             return groups
     return None
 
 
-def _centred(cells: list[Piece], spans: list[Span], below: list[Row], columns: list[list[float]]) -> list[Span]:
+def _centred(
+    cells: list[Piece], spans: list[Span], below: list[Row], columns: list[list[float]], top: bool
+) -> list[Span]:
     """The spans, side by side, that centre the headers best, leave fewest columns bare and split no lower header."""
     pitch = max((columns[-1][1] - columns[1][0]) / (len(columns) - 1), 1)
     lower = [
@@ -150,8 +149,9 @@ def _centred(cells: list[Piece], spans: list[Span], below: list[Row], columns: l
         under = next((leaf for leaf, span in lower if span[0] <= first <= span[1]), None)
         unit = len(cells) == 1 and cell.text[0] == "(" and UNIT_LINE.search(cell.text)
         reward = 0.06 if last > first or unit or (under and _heads_a_group(cell, under)) else -0.2
-        # "Change", over "Total" and "Currency", does not reach the years beside them.
-        foreign = years if under and not _PERIOD.search(f"{cell.text} {under.text}") and not unit else []
+        # "Change" over "Total" and "Currency" spans no more than it must, and never the years.
+        plain = under and not _PERIOD.search(f"{cell.text} {under.text}") and not unit
+        foreign, reward = years if plain else [], min(reward, -0.01) if plain and not top and last > first else reward
         options: dict[int, tuple[float, list[Span]]] = {}
         for start in range(lowest, last + 1):
             if not (earlier := min((option for end, option in best.items() if end < start), default=None)):

@@ -10,6 +10,7 @@ _LEFT = attrgetter("left")
 _MARK = re.compile(r"[\d(),\s*†‡a-z®™⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾−–-]{1,9}")
 _WORD = re.compile(r"[^\W\d]{3}")
 _LOWER_CASE_WORD = re.compile(r" [a-z]")
+_SIGNS = frozenset("$€£¥)%")
 _MOST_COLUMNS = 6
 
 
@@ -91,7 +92,17 @@ def rows_of(pieces: list[Piece]) -> list[list[Piece]]:
         else:
             rows.append([piece])
         middle, height = its_middle, its_height
+    for at in range(len(rows) - 1, 0, -1):
+        if rows[at][0].top < rows[at - 1][-1].bottom - 3 and _is_staggered(rows[at - 1] + rows[at]):
+            rows[at - 1] += rows.pop(at)
     return rows
+
+
+def _is_staggered(pieces: list[Piece]) -> bool:
+    """Whether these are one row, whose signs and brackets sit a little higher or lower than their figures."""
+    if not any(piece.text in _SIGNS for piece in pieces):
+        return False
+    return all(before.right < after.left + 1 for before, after in pairwise(sorted(pieces, key=_LEFT)))
 
 
 def columns_of(pieces: list[Piece], depth: int = 0) -> list[list[Line]]:

@@ -11,7 +11,7 @@ Span = tuple[int, int]  # the first and last column
 
 _CURRENCY = r"[A-Z]{0,3}[$€£¥₹₩]"
 _DASH = r"[-–—−]"
-_MARKS = r"[*†‡⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁻]"
+_MARKS = r"(?:[*†‡⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁻]|[a-z]⁾)"
 _BEFORE = rf"[-–−+±<>≤≥~(\s]{{0,3}}(?:{_CURRENCY}|(?:EUR|USD|GBP|CHF|JPY|CNY|[A-Z]{{2}}[KDR]) )?[-−(\s]{{0,3}}"
 _UNIT = r"[a-z]{1,3}illion|[^\W\d]{1,4}(?:/\w{1,4})?\.?|[€°]\w?"
 _NUMBER = rf"{_BEFORE}[.,]?\d[\d.,'’ ]{{0,24}}+[)%\s]{{0,4}}+(?:{_UNIT})?\)?"

@@ -97,9 +97,13 @@ def _header_start(rows: list[Row], limit: int, body: list[int], edge: float) -> 
     for at in range(first - 1, max(limit, first - 16) - 1, -1):
         row, height = rows[at], rows[at].line.height
         cell, alone = row.cells[-1], len(row.cells) == 1
-        title = (
-            alone and len(cell.text) > 12 and abs(cell.left + cell.right - margin - right) < 2 * height < edge - margin
+        centred = alone and len(cell.text) > 12 and abs(cell.left + cell.right - margin - right) < 2 * height
+        banner = (
+            len(row.cells) == 2
+            and min(len(part.text) for part in row.cells) > 25
+            and height > 1.05 * rows[first].line.height
         )
+        title = (centred and edge - margin > 2 * height) or banner
         if title or _is_prose(row, edge) or rows[at + 1].line.top - row.line.bottom > 2.6 * height:
             break
         over_figures = cell.right > edge and cell.left > min(edge - 6 * height, (margin + edge) / 2)

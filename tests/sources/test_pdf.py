@@ -250,6 +250,11 @@ def test_figures_centred_beside_a_wrapped_label_get_all_of_it():
     }
 
 
+def test_signs_that_sit_above_their_figures():
+    staggered = [at(50, 1, "Basic"), at(250, 1, "$"), at(371, 1, ")"), *row(1.4, "", "9.70", "(3")]
+    assert grid(row(0, "", "2024", "2023"), staggered)[1:] == [{0: "Basic", 1: "$9.70", 2: "(3)"}]
+
+
 def test_a_typewritten_table():
     lines = [
         "Region         Units sold   Share",
