@@ -11,7 +11,8 @@ _PREFIX = re.compile(r"\(?(?:[A-Z]{0,2}\$|[€£¥₹₩])\(?|\(")
 _SUFFIX = re.compile(r"\)? ?%\)?|\)")
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"[-$€£]{0,2}\d[\d,. ]{0,20}(?<=\d) ?%?")
-_LONGEST_VALUE = 60
+_MARK = re.compile(r"[^\w$€£¥%]{1,3}|[(\[]?\w{1,2}[.)\]]|[⁽⁾¹²³⁴-⁹]+|o")
+_SMALL_WORD = re.compile(r"(?<!\S)[a-zà-ÿ]{2}")
 
 
 class Entry(NamedTuple):
@@ -39,13 +40,24 @@ def leading_space(text: str) -> int:
 
 
 def has_numbers(rows: Sequence[Row]) -> bool:
-    """Whether a short cell with a digit follows another, or a number stands first with no passage beside it."""
+    """Whether a value follows a label, or a number stands first with no sentence beside it."""
     for row in rows:
         first, *others = (plain(cell.text) for cell in row.cells)
-        short = [text for text in others if len(text) <= _LONGEST_VALUE]
+        if len(others) == 1 and is_mark(first):
+            continue
+        short = [text for text in others if not is_sentence(text)]
         if any(map(_DIGIT.search, short)) or (_NUMBER.fullmatch(first) and len(rows) > 1 and short == others):
             return True
     return False
+
+
+def is_mark(text: str) -> bool:
+    """A bullet, or the number of a note or an item."""
+    return bool(_MARK.fullmatch(text))
+
+
+def is_sentence(text: str) -> bool:
+    return len(text) > 20 and len(_SMALL_WORD.findall(text)) >= (3 if text.endswith(".") else 5)
 
 
 def tidy(rows: Sequence[Row]) -> list[Row]:

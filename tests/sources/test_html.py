@@ -199,3 +199,11 @@ def test_spans_are_ordered_and_clean_whatever_the_input(name):
         for cell in (cell for table in document.tables for row in table.rows for cell in row.cells):
             assert document.text[cell.start : cell.end] == document.text[cell.start : cell.end].strip() != ""
             assert cell.first <= cell.last
+
+
+def test_a_sentence_in_a_cell_is_read_as_prose():
+    document = page(
+        "<table><tr><th>Trial<th>Patients<th>Finding<tr><td>Bergen<td>3,200<td>Relapses fell by 14% in the first year."
+        "<tr><td>Turku<td>950<td>None</table>"
+    )
+    assert [statement.figure.value for statement in read_document(document)] == [3200, -14, 950]
