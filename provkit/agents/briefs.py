@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from provkit.figures.terms import terms
 from provkit.store import Store
-from provkit.store.question import Concept, Question
+from provkit.store.question import SLIGHT, Concept, Question
 from provkit.store.search import question_of
 
 Words = frozenset[str]
@@ -48,13 +48,19 @@ class Brief:
     background: tuple[Concept, ...] = ()  # the wider question's: its names are required, and the rest only rank
     content_type: str | None = None
 
+    @cached_property
+    def essential(self) -> tuple[Concept, ...]:
+        """Its concepts, less judgements such as "improved", which evidence need not repeat."""
+        concepts = self.question.concepts
+        return tuple(concept for concept in concepts if concept.weight > SLIGHT) or concepts
+
     @property
     def asked(self) -> Words:
         return frozenset().union(*(found for c in self.question.concepts for found in _term_sets(c.wordings)))
 
     def coverage(self, own: Words, nearby: Words) -> float:
         """How much of what was asked some evidence holds: 0 where that is too little for it to be an answer."""
-        earned = {concept: _earns(concept, own, nearby) for concept in self.question.concepts}
+        earned = {concept: _earns(concept, own, nearby) for concept in self.essential}
         names = (concept for concept in (*earned, *self.background) if concept.is_name)
         topical = [worth for concept, worth in earned.items() if not concept.is_name]
         if (
@@ -72,7 +78,7 @@ class Brief:
 
     def names_all(self, label: Words, title: Words) -> bool:
         """Whether a figure's own label holds everything asked, apart from what its document's title says."""
-        earned = [_earns(concept, label, title) for concept in self.question.concepts]
+        earned = [_earns(concept, label, title) for concept in self.essential]
         return _OWN in earned and all(worth in (_OWN, _NEARBY) for worth in earned)
 
 
@@ -85,8 +91,8 @@ def briefs_for(store: Store, question: str, focus: str | None) -> list[Brief]:
     asked = replace(when, concepts=own.concepts, subjects=who.subjects, subject_words=who.subject_words)
     briefs = []
     for group in _alternatives(store, text, own.concepts):
-        content_type = next((_TYPES[c.wordings[0]] for c in group if c.wordings[0] in _TYPES), None)
-        concepts = tuple(concept for concept in group if concept.wordings[0] not in _TYPES)
+        content_type = next((_TYPES[c.wordings[0].lower()] for c in group if c.wordings[0].lower() in _TYPES), None)
+        concepts = tuple(concept for concept in group if concept.wordings[0].lower() not in _TYPES)
         if concepts or content_type:
             briefs.append(Brief(replace(asked, concepts=concepts), whole.concepts * (text != question), content_type))
         elif whole.concepts or asked.subjects:  # a focus such as "key facts" narrows nothing

@@ -1,5 +1,6 @@
 """A document cut into the passages that search ranks."""
 
+import re
 from typing import NamedTuple
 
 from provkit.records.document import Block, Document
@@ -7,6 +8,7 @@ from provkit.records.document import Block, Document
 _ENOUGH = 1200  # characters, where there are no pages: about a section's worth
 _LONGEST = 6000
 _TITLE_LENGTH = 120
+_OPENING_LINES = 4
 
 
 class Excerpt(NamedTuple):
@@ -41,7 +43,10 @@ def _excerpts(document: Document, blocks: list[Block]) -> list[Excerpt]:
     text, start, end = document.text, blocks[0].start, blocks[-1].end
     page = document.page_at(start)
     titles = [text[b.start : b.end] for b in blocks if b.kind == "heading" and b.end - b.start < _TITLE_LENGTH]
-    headings = "\n".join(titles) or ("" if page else blocks[0].heading)
+    if page:  # a page's title is often set in plain type
+        opening = re.split(r"[\n\t]+", text[start : min(end, start + 3 * _TITLE_LENGTH)])[:-1][:_OPENING_LINES]
+        titles = [*(line for line in opening if len(line) < _TITLE_LENGTH // 2), *titles]
+    headings = "\n".join(dict.fromkeys(titles)) or ("" if page else blocks[0].heading)
     found = []
     while start < end:
         # A spreadsheet can be one block of a million rows.

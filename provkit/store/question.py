@@ -18,6 +18,9 @@ _PART_OF_YEAR = re.compile(r"(?<![a-z])(?:Q[1-4]|H[12])|\b(?:quarter|half|interi
 _TIME_WORD = re.compile(r"(?:fy|q[1-4]|h[12])+\d*(?:q[1-4])?|(?:19|20)\d\d", re.I)
 _INITIALS_JOINT = re.compile(r"(?<=[A-Z])[n&](?=[A-Z])")
 _ASKS = re.compile(r"(?:[^.?]|\.(?! [A-Z]))*+\?")
+_BREAK = re.compile(r"[.?!:;()%] ")
+_POSSESSIVE = re.compile(r"['’]s$")
+SLIGHT = 0.2
 _LONGEST_NAME = 9  # words, in a measure's name
 
 
@@ -28,7 +31,7 @@ class Concept(NamedTuple):
     wordings: tuple[str, ...]
     related: tuple[str, ...]
     is_name: bool  # written with a capital in mid-sentence, and not a known measure
-    weight: float = 1.0  # less for a word outside the sentence that asks
+    weight: float = 1.0  # most for a measure or a name, least for a judgement or an aside
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,8 @@ def _lines(name: str) -> list[str]:
 
 
 @cache
-def _asking() -> frozenset[str]:
-    return frozenset(stem(word) for line in _lines("asking") for word in line.split(", "))
+def _stems(name: str) -> frozenset[str]:
+    return frozenset(stem(word) for line in _lines(name) for word in line.split(", "))
 
 
 @cache
@@ -122,7 +125,7 @@ def _name_goes_on(words: list[str], index: int) -> bool:
 
 
 def _is_vocabulary(word: str) -> bool:
-    return not (found := terms(word)) or found in _wordings() or found in _related() or found[0] in _asking()
+    return not (found := terms(word)) or found in _wordings() or found in _related() or found[0] in _stems("asking")
 
 
 def _concepts(
@@ -135,16 +138,17 @@ def _concepts(
     while index < len(words):
         for length in range(min(_LONGEST_NAME, len(words) - index), 0, -1):
             first, last = words[index], words[index + length - 1]
-            phrase = text[first.start() : last.end()] if length > 1 else " ".join(plain_words(first[0]))
-            key = terms(phrase if length > 1 else first[0])
-            if known := key in wordings or key in _related():
+            phrase = text[first.start() : last.end()] if length > 1 else _POSSESSIVE.sub("", first[0])
+            key = terms(phrase)
+            if known := (key in wordings or key in _related()) and not _BREAK.search(phrase):
                 break
         index += length
-        if known or (key[0] not in _asking() and (len(phrase) > 1 or not phrase.isascii())):
+        if known or (key[0] not in _stems("asking") and (len(phrase) > 1 or not phrase.isascii())):
             opens = text[: first.start()].rstrip()[-1:] in ".?!:"
             is_name = not (known or opens or headline) and first[0][0].isupper()
             spelled = tuple(dict.fromkeys((phrase, *wordings.get(key, ()))))
-            aside = not known and "?" in text and not _ASKS.match(text, first.start())
-            concept = Concept(" ".join(key), spelled, _related().get(key, ()), is_name, 0.3 if aside else 1.0)
+            aside = "?" in text and not _ASKS.match(text, first.start())
+            weight = 1.0 if known or is_name else SLIGHT if aside or key[0] in _stems("judging") else 0.7
+            concept = Concept(" ".join(key), spelled, _related().get(key, ()), is_name, weight)
             concepts.setdefault(concept.term, concept)
     return tuple(concepts.values())

@@ -5,8 +5,10 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
 
-from provkit.figures.terms import name_key, plain_words, terms
+from provkit.figures.terms import name_key, plain_words
 from provkit.records.errors import ProvkitError
 from provkit.records.source import Passage, Source
 from provkit.store.question import Question, read_question
@@ -14,16 +16,21 @@ from provkit.store.store import Store
 
 _YEAR = re.compile(r"(January \d, |\b\d January )?(?<!\d)((?:19|20)\d\d)(?!\d)")
 _STATEMENT = re.compile(r"\bstatements?\b|balance sheet|profit and loss", re.I)
-_TITLE_WORDS = frozenset(terms("consolidated condensed unaudited group interim loss continued"))
-_PRESENCE = 0.3  # of a concept's score, earned by holding it at all
-_RELATED_WEIGHT = 0.4
+_TITLE_FRILLS = re.compile(r"consolidated|condensed|unaudited|group|interim|\(loss\)|andcomprehensive.*|[s\W]")
+_PRESENCE = 0.15  # of a concept's score, earned by holding it at all
+_RELATED_WEIGHT = 0.75
+_PHRASE_WEIGHT = 0.4
 _HEADING_WEIGHT = 4.0
 # Shares of the best score, for the financial statement that was asked for, or that holds the measure asked for.
-_NAMED_STATEMENT, _IMPLIED_STATEMENT = 0.6, 0.3
+_NAMED_STATEMENT, _IMPLIED_STATEMENT = 0.9, 0.6
 _CHOSEN = "sha256 IN (SELECT value FROM json_each(?))"
 _MATCHES = (
     "SELECT sha256, start, end, page, passages.headings, -bm25(passage_words, ?, 1.0) FROM passage_words "
     f"CROSS JOIN passages ON id = passage_words.rowid WHERE passage_words MATCH ? AND {_CHOSEN}"
+)
+_TITLED = (
+    f"SELECT sha256, start, end, page, headings FROM passages WHERE {_CHOSEN} "
+    "AND (headings LIKE '%statem%' OR headings LIKE '%balance%' OR headings LIKE '%profit%')"
 )
 _Place = tuple[str, int, int, int | None, str]
 
@@ -68,10 +75,10 @@ def _ranked(
     chosen = json.dumps(list(weights))
     ((total,),) = store.database.query(f"SELECT count(*) FROM passages WHERE {_CHOSEN}", (chosen,))
 
-    def matches(phrases: Iterable[str], column: str = "") -> dict[_Place, float]:
+    def matches(phrases: Iterable[str]) -> dict[_Place, float]:
         if not (wanted := _any_of(phrases)) or not total:
             return {}
-        found = store.database.query(_MATCHES, (_HEADING_WEIGHT, f"{column}({wanted})", chosen))
+        found = store.database.query(_MATCHES, (_HEADING_WEIGHT, wanted, chosen))
         best = max((row[-1] for row in found), default=1)
         rarity = math.log(1 + total / (len(found) + 1))
         return {row[:-1]: rarity * (_PRESENCE + (1 - _PRESENCE) * row[-1] / best) for row in found}
@@ -80,25 +87,37 @@ def _ranked(
     for concept in question.concepts:
         found = matches(concept.wordings)
         words = concept.wordings[0].split()
-        for place, score in matches((*concept.related, *(words if len(words) > 1 and not found else ()))).items():
+        related = [phrase for phrase in concept.related if not _STATEMENT.search(phrase)]
+        for place, score in matches((*related, *(words if len(words) > 1 and not found else ()))).items():
             found[place] = found.get(place, 0) + _RELATED_WEIGHT * score
         for place, score in found.items():
             scores[place] += score * concept.weight
+    for one, other in pairwise(question.concepts):
+        for place, score in matches([f"{one.wordings[0]} {other.wordings[0]}"]).items():
+            scores[place] += _PHRASE_WEIGHT * score * min(one.weight, other.weight)
     if not question.concepts:
         scores.update(matches((*question.subject_words, *question.periods)))
-    best = max(scores.values(), default=0)
-    named = [phrase for concept in question.concepts for phrase in concept.wordings if _STATEMENT.search(phrase)]
+    best = max(scores.values(), default=1)
+    statements = [concept for concept in question.concepts if any(map(_STATEMENT.search, concept.wordings))]
+    named = [phrase for concept in statements for phrase in (*concept.wordings, *concept.related)]
     implied = [phrase for concept in question.concepts for phrase in concept.related if _STATEMENT.search(phrase)]
-    for statements, bonus in ((named, _NAMED_STATEMENT), (implied, _IMPLIED_STATEMENT)):
-        titles = {terms(phrase) for phrase in statements}
-        for place in matches(statements, "headings:"):
-            if any(tuple(t for t in terms(line) if t not in _TITLE_WORDS) in titles for line in place[-1].splitlines()):
-                scores[place] += bonus * best
+    bonuses = dict.fromkeys(map(_title, implied), _IMPLIED_STATEMENT) | dict.fromkeys(
+        map(_title, named), _NAMED_STATEMENT
+    )
+    for place in store.database.query(_TITLED, (chosen,)) if bonuses else ():
+        if bonus := max(bonuses.get(_title(line), 0) for line in place[-1].splitlines()):
+            scores[place] += bonus * best
     about = {sha256: _is_about(sources[sha256], question) for sha256 in weights}
     naming = {} if all(about.values()) else matches(question.subject_words)
     for place in scores:
         scores[place] *= weights[place[0]] * (1 if about[place[0]] or place in naming else 0.4)
     return sorted(scores.items(), key=lambda item: (-item[1], item[0][:2]))
+
+
+@lru_cache(maxsize=1 << 14)
+def _title(line: str) -> str:
+    """A statement's title, whatever its plurals and qualifiers, and wherever a PDF has split its words."""
+    return _TITLE_FRILLS.sub("", "".join(line.lower().split()))
 
 
 def _any_of(phrases: Iterable[str]) -> str:

@@ -1,0 +1,53 @@
+import pytest
+
+import provkit as pk
+
+
+def test_a_direct_question_gets_each_reports_figure_from_its_statement(harbor):
+    claims = pk.annotate_conflicts(harbor.research("What was Harbor's revenue in 2024?").claims)
+    assert sorted(claims["value"]) == [398.2e6, 412.5e6]
+    assert set(claims["relation"]) == {"revision"}
+    assert claims["locator"].str.contains("Statements of").all()
+    assert set(claims["quote"]) == {"found"} and set(claims["support"]) == {"supported"}
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What was Lantern Post's revenue?",
+        "What was Harbor Foods' revenue in 2024?",
+        "What was Harbor's revenue in 2011?",
+        "What is the chief executive's salary?",
+        "How deep is the Baltic Sea?",
+    ],
+)
+def test_an_unanswered_question_returns_nothing_and_says_so(harbor, question):
+    run = harbor.research(question)
+    assert run.claims.empty and "do not answer" in repr(run)
+
+
+def test_focuses_bring_different_evidence(harbor):
+    claims = harbor.research("How is the e-bike market moving?", focuses=["market data", "regulation"]).claims
+    market, rules = (claims[claims["focus"] == focus] for focus in ("market data", "regulation"))
+    assert {38.6e9, 44.1e9, 9.1, 11.4} <= set(market["value"])
+    assert rules["claim"].str.contains("must be certified").any()
+
+
+def test_the_rest_are_counted(study, write):
+    study.add(
+        write("shops.md", "\n\n".join(f"The shop sold {year - 1900} drills in {year}." for year in range(1985, 2025)))
+    )
+    run = study.research("drills sold")
+    assert len(run.claims) == 14 and run.record.left_out == {"drills sold": 26}
+
+
+def test_a_finding_brings_the_figure_that_disputes_it(study, write):
+    study.add(write("a.md", "Helped by Zanzibar, Larkspur Tools had revenue of $412 million in 2024."))
+    study.add(write("b.md", "Turnover at Larkspur Tools was $350 million in 2024."))
+    assert list(study.research("helped").claims["value"]) == [412e6, 350e6]
+
+
+def test_running_again_changes_nothing(harbor):
+    first = harbor.research("battery recall").claims
+    assert not first.empty and harbor.research("battery recall").claims.equals(first)
+    assert len(harbor.claims) == len(first)
