@@ -57,7 +57,9 @@ def sums(sentence: Sequence[Clause]) -> Iterator[Sum]:
             yield from filter(None, (_change(f, *pair, clause) for f, clause in changes if clause.own <= measure))
     figures = [(figure, clause) for clause in sentence for figure in clause.figures]
     if len(figures) == 3 and not any(is_change(figure) or clause.is_base(figure) for figure, clause in figures):
-        (share, clause), (part, of_part), (whole, of_whole) = sorted(figures, key=lambda f: (f[0].unit != "%", abs(f[0].value)))
+        (share, clause), (part, of_part), (whole, of_whole) = sorted(
+            figures, key=lambda f: (f[0].unit != "%", abs(f[0].value))
+        )
         is_share = share.unit == "%" != part.unit and clause.own <= of_part.own | of_whole.own | _SHARE
         is_linked = clause.own & _SHARE or clause.word_before(share) in ("or", "(") or of_whole.role == "whole"
         if is_share and is_linked and unit_kind(part) == unit_kind(whole) and whole.value:

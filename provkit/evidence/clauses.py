@@ -38,7 +38,7 @@ class Clause:
     sides: list[Phrase] = field(default_factory=list)  # causes, contrasts and asides, which a claim may leave out
     tokens: list[Token] = field(default_factory=list)  # of the whole sentence; none for a cell
     chain: int = 0  # shared by the clauses that give a level, its change and what it changed from
-    origin: int = 0  # which of the excerpts it comes from
+    origin: int = 0  # where its sentence or cell starts in the document
 
     def word_before(self, figure: Figure) -> str:
         return next((a.word for a, b in pairwise(self.tokens) if b.figure is figure), "")
@@ -87,7 +87,9 @@ def _opened(opener: str, last: Phrase, has_verb: bool) -> Phrase:
         return Phrase(opener, "main")
     if opener == "comma" and last.role in ("main", "limit"):
         return Phrase(opener, "aside")
-    return Phrase(opener, {"and": last.role, "comma": last.role, "break": "main", "source": "aside"}.get(opener, opener))
+    return Phrase(
+        opener, {"and": last.role, "comma": last.role, "break": "main", "source": "aside"}.get(opener, opener)
+    )
 
 
 def _figures(phrases: Iterable[Phrase]) -> list[Figure]:

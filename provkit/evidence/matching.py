@@ -32,6 +32,7 @@ class Finding(NamedTuple):
     printed: Figure | None = None
     source: Clause | None = None
     closeness: int = 0
+    chain: int | None = None  # shared by figures that the claim ties together, as in "from 4 to 5, up 25%"
 
 
 def _said(figure: Figure) -> str:
@@ -123,25 +124,36 @@ def _figure(
 
     period_gap = _period_gap(claimed, claim, printed, source)
     if gap := wording_gap(claim, source):
-        return doubt(f"{gap[:-1]} ({printed.value_text}).", _OTHER_MEASURE if period_gap or not claim.own & source.own else _OTHER_WORDS)
+        return doubt(
+            f"{gap[:-1]} ({printed.value_text}).",
+            _OTHER_MEASURE if period_gap or not claim.own & source.own else _OTHER_WORDS,
+        )
     if gap := period_gap or _role_gap(claimed, claim, printed, source, evidence):
         return doubt(gap, _OTHER_PERIOD)
     if claim.moods ^ source.moods == {"negation"} and is_same_size and "negation" not in (claim.moods & source.moods):
-        return Finding("contradicted", mood_gap(claim.moods, source.moods) or "", claimed, printed, source, _ALL_BUT_ONE)
+        return Finding(
+            "contradicted", mood_gap(claim.moods, source.moods) or "", claimed, printed, source, _ALL_BUT_ONE
+        )
     if gap := mood_gap(claim.moods, source.moods):
         return doubt(gap, _ALL_BUT_ONE)
     if amount.support != "supported":
         is_comparable = bool(claimed.period) == bool(printed.period) and "negation" not in claim.moods
-        if any(other is not claimed and other.value == printed.value and other.period == claimed.period for other in claim.figures):
+        if any(
+            other is not claimed and other.value == printed.value and other.period == claimed.period
+            for other in claim.figures
+        ):
             is_comparable = False  # the claim gives that figure too, as in "8 minutes 20 seconds"
         return amount if is_comparable else amount._replace(support="unproven", closeness=_OTHER_PERIOD)
     if claim.direction and not is_change(claimed) and not claim.is_base(claimed):
         direction = source.direction or _trend(printed, source, evidence)
         if direction not in (None, claim.direction) and source.direction:
-            return amount._replace(support="contradicted", reason=f"The excerpt has it going {direction}.", closeness=_ALL_BUT_ONE)
+            return amount._replace(
+                support="contradicted", reason=f"The excerpt has it going {direction}.", closeness=_ALL_BUT_ONE
+            )
         if direction != claim.direction:
             return doubt(
-                f"The excerpt gives {printed.value_text}, but does not show that it went {claim.direction}.", _ALL_BUT_ONE
+                f"The excerpt gives {printed.value_text}, but does not show that it went {claim.direction}.",
+                _ALL_BUT_ONE,
             )
     return doubt(gap, _ALL_BUT_ONE) if (gap := sides_gap(claim, source, _sentence(source, evidence))) else amount
 
@@ -189,7 +201,9 @@ def _role_gap(
     for rival, clause in _rivals(printed, source, evidence):
         if not claimed.period and not claim.is_base(claimed) and _is_earlier(printed, rival):
             return f"The claim names no period, and the excerpt has a later figure, {rival.value_text}."
-        is_listed = "respectively" in _skeleton(source.tokens) or (clause is source and len(claim.figures) < len(source.figures))
+        is_listed = "respectively" in _skeleton(source.tokens) or (
+            clause is source and len(claim.figures) < len(source.figures)
+        )
         if is_listed and rival.period == printed.period and clause.is_base(rival) == source.is_base(printed):
             return f"The excerpt lists {printed.value_text} and {rival.value_text} together: keep its wording."
     return None

@@ -12,6 +12,7 @@ from provkit.evidence.excerpts import Excerpt, read_excerpt, sentences_of
 from provkit.evidence.matching import Finding, backing, same_words
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
+from provkit.figures.terms import terms
 from provkit.records.errors import ClaimError
 from provkit.records.figure import CellEvidence, Figure
 
@@ -50,7 +51,7 @@ def check_against(
         matches = figures_in(excerpt, context) if figures is None else figures
         return Check("supported", "The excerpt says this in the same words.", tuple(matches))
     if CellEvidence.parse(excerpt):
-        if figures and _reads_out(claim, figures[0]):
+        if figures and reads_out(claim, figures[0]):
             matches = [figures[0] if read.value == figures[0].value else None for read in figures_in(claim, context)]
             return Check("supported", "The cell prints this figure under these labels.", tuple(matches))
         if figures is None and not around:
@@ -61,7 +62,7 @@ def check_against(
     return Check(verdict.support, verdict.reason, tuple(matches))
 
 
-def _reads_out(claim: str, cell: Figure) -> bool:
+def reads_out(claim: str, cell: Figure) -> bool:
     """Whether the claim is "Subject: Metric (scope) was amount (period).", whatever words and digits the labels hold."""
     subject, scope = f"{cell.subject}: " if cell.subject else "", f" ({cell.scope})" if cell.scope else ""
     before, after = (
@@ -88,11 +89,18 @@ def worst(findings: Sequence[Finding]) -> Finding:
     return findings[0]._replace(reason=" ".join(dict.fromkeys(finding.reason for finding in findings)))
 
 
-def examine(claim: str, evidence: Sequence[Clause], context: Context) -> list[Finding]:
-    """A finding for each figure of the claim, in order, and for each clause that has none."""
+def examine(claim: str, evidence: Sequence[Clause], context: Context, title: str = "") -> list[Finding]:
+    """A finding for each figure of the claim, in order, and for each clause that has none.
+
+    The claim may leave unsaid the words of a `title` that it stands under.
+    """
     findings: list[Finding] = []
     for sentence in sentences_of(claim, context):
-        findings += same_words(sentence, evidence) or _paraphrase(sentence, evidence)
+        for clause in sentence:
+            clause.lent |= set(terms(title))
+        found = same_words(sentence, evidence) or _paraphrase(sentence, evidence)
+        chain_of = {id(figure): len(findings) + clause.chain for clause in sentence for figure in clause.figures}
+        findings += [finding._replace(chain=chain_of.get(id(finding.claimed))) for finding in found]
     return findings
 
 

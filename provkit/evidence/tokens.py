@@ -60,7 +60,10 @@ def tokens_of(text: str, figures: Sequence[Figure], context: Context) -> list[To
     for figure in figures:
         before = figure.bound and _BOUND.search(lower, max(figure.start - 24, 0), figure.start)
         after = figure.bound and _TRAILING_BOUND.match(lower, figure.end)
-        spans[before.start() if before else figure.start] = after.end() if after else figure.end, Token("#", "F", figure)
+        spans[before.start() if before else figure.start] = (
+            after.end() if after else figure.end,
+            Token("#", "F", figure),
+        )
     tokens, position = list[Token](), 0
     for start, (end, token) in sorted(spans.items()):
         tokens += [*(_word(text, word) for word in _TOKEN.finditer(lower, position, start)), token]

@@ -37,7 +37,12 @@ def wording_gap(claim: Clause, source: Clause) -> str | None:
 
 
 def _is_description(side: Phrase) -> bool:
-    return side.role == "aside" and side.opener != "source" and not moods(side.tokens) and not any(token.tag in "qcUD" for token in side.tokens)
+    return (
+        side.role == "aside"
+        and side.opener != "source"
+        and not moods(side.tokens)
+        and not any(token.tag in "qcUD" for token in side.tokens)
+    )
 
 
 def mood_gap(claim: set[str], source: set[str]) -> str | None:
@@ -81,7 +86,9 @@ def _changed_places(claim: list[Token], source: list[Token]) -> str | None:
             and (shared.index(word) < shared.index(other)) != (order[word] < order[other])
         ):
             return f"“{word}” and “{other}” have changed places."
-        turns_passive = "by" in (here, there) and ("by" in ours.values()) != ("by" in theirs.values()) and here and there
+        turns_passive = (
+            "by" in (here, there) and ("by" in ours.values()) != ("by" in theirs.values()) and here and there
+        )
         if ({here, there} <= WORDS["pointing"] | {"in"} or turns_passive) and not word[0].isdigit():
             return f"The claim has “{here} {word}” where the excerpt has “{there} {word}”."
     names = [token.word for token in claim if token.tag == "N" and token.word in order]

@@ -1,0 +1,213 @@
+"""Check each sentence of a report against the sources that it cites."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from itertools import combinations
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from lxml import html
+
+from provkit.agents.citing import cite_record
+from provkit.evidence.amounts import same_period, unit_kind
+from provkit.evidence.support import worst
+from provkit.figures.numbers import uses_decimal_comma
+from provkit.records.columns import Row
+from provkit.records.document import Document
+from provkit.records.errors import SourceError
+from provkit.records.source import Source, public_name
+from provkit.sources import is_own_export, limits, read
+from provkit.sources.formats import format_of
+from provkit.store import Store
+from provkit.workflows.audit_reading import Assertion, Reference, assertions_of
+from provkit.workflows.audit_sources import Examiner, Located, is_web, sources_meant
+from provkit.workflows.ingest import add
+
+Verdict = Literal[
+    "supported", "contradicted", "unproven", "found_elsewhere", "source_unavailable", "broken_citation", "uncited"
+]
+_SPLICE = "A splice:"
+_MARKDOWN_REMARK = re.compile(
+    rb"<!-- apparatus -->(?:(?!<!-- ).)*+<!-- /apparatus -->|^  - .*?$", re.DOTALL | re.MULTILINE
+)
+_HTML_REMARK = "//*[@data-apparatus] | //ol[@class='references']/li/*[position() > 1]"
+
+
+class Audited(NamedTuple):
+    """One sentence or table row of the report, by its offsets there, with its verdict."""
+
+    assertion: Assertion
+    verdict: Verdict
+    reason: str
+    evidence: tuple[Located, ...] = ()
+
+
+@dataclass(frozen=True, repr=False)
+class AuditResult:
+    path: Path
+    document: Document
+    sentences: list[Audited]
+    claims: list[Row]
+    awaiting_fetch: list[str]  # addresses that `fetch=True` would open
+    skips_remarks: bool  # provkit's own report, whose words about the research are not findings
+
+
+def audit(store: Store, path: str | os.PathLike[str], fetch: bool = False) -> AuditResult:
+    """Audit a report. Nothing that it names is opened, except public web addresses when `fetch` is true."""
+    file = Path(path).expanduser()
+    try:
+        limits.check_size(file.stat().st_size)
+        content = file.read_bytes()
+        findings = _without_remarks(content, file.name) if is_own_export(content) else content
+        document = read(findings, file.name, whole_page=True)
+    except (OSError, SourceError) as error:
+        raise SourceError(f"Cannot audit {file.name}: {getattr(error, 'strerror', None) or error}.") from error
+    if not document.text.strip():
+        raise SourceError(f"Cannot audit {file.name}: it holds no text. Words inside pictures are not read.")
+    assertions = assertions_of(document)
+    auditor = _Auditor(store, sha256(content).hexdigest(), uses_decimal_comma(document.text))
+    references = list(dict.fromkeys(reference for assertion in assertions for _, reference in assertion.cites))
+    if fetch and (addresses := auditor.unfetched(references, again=True)):
+        add(store, addresses, public_only=True)
+        auditor = _Auditor(store, sha256(content).hexdigest(), uses_decimal_comma(document.text))
+    sentences = [auditor.judge(assertion) for assertion in assertions]
+    claims = {row["claim_id"]: row for sentence in sentences for row in _claim_rows(store, sentence)}
+    waiting = [] if fetch else [public_name(address) for address in auditor.unfetched(references)]
+    return AuditResult(file.resolve(), document, sentences, list(claims.values()), waiting, findings is not content)
+
+
+def _without_remarks(content: bytes, name: str) -> bytes:
+    format = format_of(content, name)
+    if format == "html":
+        page = html.document_fromstring(content)
+        for element in page.xpath(_HTML_REMARK):
+            element.drop_tree()
+        return html.tostring(page)
+    return _MARKDOWN_REMARK.sub(b"", content) if format == "markdown" else content
+
+
+class _Auditor:
+    def __init__(self, store: Store, own_sha256: str, decimal_comma: bool | None) -> None:
+        # A report that is in the study cannot vouch for itself, and a fallback is no source.
+        self._sources = [s for s in store.sources() if s.sha256 != own_sha256 and s.status != "fallback"]
+        examiner = cache(lambda key: Examiner(store, next(s for s in self._sources if s.key == key), decimal_comma))
+        self._examine = cache(lambda key, claim, title: examiner(key).examine(claim, title))
+        self._meant = cache(lambda reference: sources_meant(reference, self._sources))
+
+    def unfetched(self, references: Iterable[Reference], again: bool = False) -> list[str]:
+        unmatched = (r for r in references if not any(source.sha256 or not again for source in self._meant(r)))
+        return list(
+            dict.fromkeys(address.partition("#")[0] for r in unmatched for address in r.addresses if is_web(address))
+        )
+
+    def _problem(self, reference: Reference) -> str | None:
+        """Why the reference cannot be checked."""
+        meant, name = self._meant(reference), _shown(reference)
+        if len(meant) > 1:
+            return f"{name} could be any of {', '.join(source.source_name for source in meant)}. Cite it by file name or URL."
+        if meant:
+            return None if meant[0].sha256 else f"{name} could not be read: {meant[0].reason}."
+        return (
+            f"{name} is not in the study. Add it{', or audit with fetch=True' * any(map(is_web, reference.addresses))}."
+        )
+
+    def judge(self, assertion: Assertion) -> Audited:
+        references = list(dict.fromkeys(reference for _, reference in assertion.cites))
+        if not references:
+            return Audited(assertion, "uncited", "It cites nothing.")
+        if broken := [reference.label for reference in references if not (reference.text or reference.addresses)]:
+            return Audited(assertion, "broken_citation", f"The report has no reference {', '.join(broken)}.")
+        problems = list(filter(None, map(self._problem, references)))
+        cited = [(at, self._meant(reference)[0]) for at, reference in assertion.cites if not self._problem(reference)]
+        if not cited:
+            return Audited(assertion, "source_unavailable", " ".join(problems))
+        found = self._against(assertion, cited)
+        if found.verdict == "supported" or (problems and found.verdict == "contradicted"):
+            return found._replace(reason=" ".join((found.reason, *problems)))
+        if problems:
+            return found._replace(verdict="source_unavailable", reason=" ".join((*problems, found.reason)))
+        others = [source for source in self._sources if source.sha256 and source not in [s for _, s in cited]]
+        for source in others:
+            if (there := self._against(assertion, [(0, source)])).verdict == "supported":
+                reason = f"{source.source_name} says this, but is not cited. As cited: {found.reason}"
+                return Audited(assertion, "found_elsewhere", reason, there.evidence + found.evidence)
+        together = self._against(assertion, [(0, source) for source in (*(s for _, s in cited), *others)])
+        if together.reason.startswith(_SPLICE) and not found.reason.startswith(_SPLICE):
+            return found._replace(
+                reason=f"{together.reason} {found.reason}", evidence=together.evidence + found.evidence
+            )
+        return found
+
+    def _against(self, assertion: Assertion, cited: list[tuple[int, Source]]) -> Audited:
+        chosen: list[Located] = []
+        splice = None
+        for claim in assertion.claims:
+            readings = {source.key: self._examine(source.key, claim, assertion.title) for _, source in cited}
+            best, spliced = _best_findings(readings, cited)
+            chosen, splice = chosen + best, splice or spliced
+        verdict = worst([located.finding for located in chosen])
+        if splice and verdict.support == "supported":
+            return Audited(assertion, "unproven", splice, tuple(chosen))
+        shown = [one for one in chosen if one.statement and one.finding.support == verdict.support] or chosen
+        reason = re.sub(r"(?<=[Tt]he )excerpt", "source", verdict.reason)
+        return Audited(assertion, verdict.support, reason, tuple(one for one in shown + chosen if one.statement))
+
+
+def _best_findings(
+    readings: dict[str, list[Located]], cited: list[tuple[int, Source]]
+) -> tuple[list[Located], str | None]:
+    """For each figure, the best that the sources cited for it can do, and whether that takes a splice."""
+    first = max(readings.values(), key=len)
+    places = sorted({at for at, _ in cited})
+    for reading in readings.values():
+        is_whole = all(one.finding.support == "supported" for one in reading)
+        if is_whole and (len(places) == 1 or len(reading) == 1 or len(readings) == 1):
+            return reading, None
+    best, markers = [], []
+    for index, one in enumerate(first):
+        marker = next((at for at in places if one.finding.claimed and at >= one.finding.claimed.end), places[-1])
+        keys = [source.key for at, source in cited if at == marker or not one.finding.claimed]
+        options = [readings[key][index] for key in keys if len(readings[key]) == len(first)] or [one]
+        same_source = {earlier.source.key for earlier in best}
+        best.append(
+            max(
+                options,
+                key=lambda o: (o.finding.support == "supported", o.finding.closeness, o.source.key in same_source),
+            )
+        )
+        markers.append(marker)
+    for (one, here), (other, there) in combinations(zip(best, markers, strict=True), 2):
+        a, b = one.finding.claimed, other.finding.claimed
+        if a and b and one.source != other.source and one.finding.printed and other.finding.printed:
+            is_series = unit_kind(a) == unit_kind(b) and not (a.period and b.period and same_period(a.period, b.period))
+            is_mixed = here == there and is_series and (one.source.publisher or 0) != other.source.publisher
+            if is_mixed or one.finding.chain == other.finding.chain:
+                return best, (
+                    f"{_SPLICE} {a.value_text} is in {one.source.source_name} and {b.value_text} in "
+                    f"{other.source.source_name}, but no source says the whole sentence."
+                )
+    return best, None
+
+
+def _shown(reference: Reference) -> str:
+    address = next(map(public_name, reference.addresses), "")
+    return f"Reference {reference.label} ({address or reference.text[:80]})" if reference.text else address
+
+
+def _claim_rows(store: Store, sentence: Audited) -> list[Row]:
+    """A claim for each piece of evidence, for the review panel. None is stored until someone decides on it."""
+    rows = []
+    for finding, source, statement in sentence.evidence:
+        if statement is None:
+            continue
+        claims, figure = sentence.assertion.claims, finding.claimed or finding.printed
+        wording = next((c for c in claims if finding.claimed and finding.claimed.value_text in c), claims[0])
+        made = cite_record(store, source, statement.start, statement.end, {"claim": wording, "made_by": "import"})
+        row = next((row for row in made if figure and row.get("value") == figure.value), made[0])
+        support = sentence.verdict if sentence.verdict in ("supported", "contradicted") else "unproven"
+        rows.append(row | {"support": support, "support_reason": sentence.reason})
+    return rows

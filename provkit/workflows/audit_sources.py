@@ -1,0 +1,146 @@
+"""Which source a reference means, and which of its passages bear on a sentence."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from provkit.agents.citing import citable
+from provkit.evidence.amounts import compare_amounts, same_period
+from provkit.evidence.clauses import Clause
+from provkit.evidence.excerpts import Excerpt, read_excerpt
+from provkit.evidence.matching import Finding
+from provkit.evidence.support import examine, reads_out
+from provkit.figures.context import Context
+from provkit.figures.prose import figures_in
+from provkit.figures.terms import name_key, plain_words, terms
+from provkit.records.figure import Figure, Statement
+from provkit.records.source import Source, public_name
+from provkit.store import Store
+from provkit.store.search import search
+from provkit.workflows.audit_reading import Reference
+
+_CANDIDATES = 12  # of each kind, for each figure
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_ADDRESS_NOISE = re.compile(r"^https?://(?:www\.)?|^\./|#.*|[?&]utm_\w+=[^&#]*|/$", re.IGNORECASE)
+_FORMS = {"annual report": "10 k", "quarterly report": "10 q", "current report": "8 k"}
+
+
+def is_web(address: str) -> bool:
+    return address.lower().startswith(("http://", "https://"))
+
+
+def _address_key(address: str) -> str:
+    return (
+        _ADDRESS_NOISE.sub("", unquote(public_name(address) if is_web(address) else address)).replace("\\", "/").lower()
+    )
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(plain_words(text))} "
+
+
+def sources_meant(reference: Reference, sources: Sequence[Source]) -> list[Source]:
+    """The sources that match by address, else by file name, else by title. More than one is an ambiguity."""
+    addresses = {_address_key(address) for address in reference.addresses}
+    if by_address := [s for s in sources if addresses & {_address_key(s.source_url), _address_key(s.location)}]:
+        return by_address
+    # A web page is not a local file of the same name unless that is a document, as with a saved PDF.
+    paths = [key for key in addresses if key.endswith((".pdf", ".docx", ".xlsx", ".pptx"))]
+    paths += [_address_key(address) for address in reference.addresses if not is_web(address)]
+    words = re.sub(r"https?://\S+", " ", reference.text)
+    named, said = " ".join((words.lower(), *paths)), _spaced(words)
+
+    def fit(source: Source) -> tuple[int, int]:
+        name, title = source.source_name.lower(), _spaced(source.document_name)
+        for part in dict.fromkeys((name, name if is_web(name) else name.rpartition("/")[2])):
+            if re.search(rf"(?<![\w.-]){re.escape(part)}(?![\w-]|\.\w)", named):
+                return 3, len(part)
+        if title.strip() and title in said and (len(title.split()) > 1 or title == said):
+            return 2, len(title) + (_spaced(source.publisher or "?") in said)
+        return int(_describes(said, source)), 0
+
+    fits = [fit(source) for source in sources]
+    return [source for source, its in zip(sources, fits, strict=True) if its[0] and its == max(fits)]
+
+
+def _describes(said: str, source: Source) -> bool:
+    """Whether the words give a company's report by its company, kind and year."""
+    kinds = (source.kind, _FORMS.get(source.kind or ""))
+    years = _YEAR.findall(source.document_name)[-1:] or [(source.publication_date or "")[:4]]
+    is_named = source.subject and f" {name_key(source.subject)} " in said and any(f" {kind} " in said for kind in kinds)
+    return bool(is_named and _YEAR.findall(said)[:1] == years)
+
+
+class Located(NamedTuple):
+    """A finding, with the sentence or cell that it rests on."""
+
+    finding: Finding
+    source: Source
+    statement: Statement | None
+
+
+class Examiner:
+    """One source, ready to be asked about many sentences."""
+
+    def __init__(self, store: Store, source: Source, decimal_comma: bool | None) -> None:
+        self._store, self.source = store, source
+        self._statements = store.statements(source)
+        self._words = [
+            frozenset(terms(f"{f.metric or s.claim} {f.scope or ''} {f.subject or ''}"))
+            if (f := s.figure)
+            else frozenset()
+            for s in self._statements
+        ]
+        self._figures: dict[int, list[Figure]] = defaultdict(list)
+        for statement in self._statements:
+            self._figures[statement.start] += filter(None, [statement.figure])
+        self._clauses: dict[int, list[Clause]] = {}
+        # The report's "fiscal 2024" is the source's, but its "last year" is not.
+        self._context: Context = replace(
+            store.context(source), published=None, subject=None, decimal_comma=decimal_comma
+        )
+
+    def examine(self, claim: str, title: str = "") -> list[Located]:
+        """A finding for each figure or clause of the claim."""
+        figures = figures_in(claim, self._context)
+        for statement in self._statements:
+            if statement.claim == claim or (statement.figure and reads_out(claim, statement.figure)):
+                finding = Finding("supported", "The source gives this.", None, statement.figure)
+                return [Located(finding, self.source, statement)]
+        chosen = {statement.start: statement for statement in self._candidates(claim, figures, title)}
+        evidence = [clause for statement in chosen.values() for clause in self._read(statement)]
+        findings = examine(claim, evidence, self._context, title)
+        return [Located(f, self.source, chosen[f.source.origin] if f.source else None) for f in findings]
+
+    def _candidates(self, claim: str, figures: list[Figure], title: str) -> list[Statement]:
+        """Statements with one of the values, those of the likeliest measure whatever their value, and likely sentences."""
+        wanted = {*terms(claim), *terms(title), *terms(self.source.subject or "")}
+        fits = [
+            (len(words & wanted) - len(words - wanted), s)
+            for words, s in zip(self._words, self._statements, strict=True)
+        ]
+        fits.sort(key=lambda fit: -fit[0])
+        ranked = [(statement, statement.figure) for _, statement in fits if statement.figure]
+        found: list[Statement] = []
+        for figure in figures:
+            dated = (s for s, f in ranked if not figure.period or (f.period and same_period(figure.period, f.period)))
+            equal = (s for s, f in ranked if compare_amounts(figure, f, signed=False) in ("same", "bound", "rounding"))
+            found += [*islice(equal, 2 * _CANDIDATES), *islice(dated, _CANDIDATES)]
+        found += [statement for statement, _ in ranked[: 2 * _CANDIDATES]]
+        for passage in search(self._store, claim, 3, [self.source]):
+            found += citable(self._store, self.source, passage.start, passage.end)
+        quote = self._store.quote_finder(self.source.sha256 or "").find(claim)
+        return found + ([] if quote.start is None else citable(self._store, self.source, quote.start, quote.end or 0))
+
+    def _read(self, statement: Statement) -> list[Clause]:
+        if statement.start not in self._clauses:
+            source, block = self.source, self._store.document_of(self.source).block_at(statement.start)
+            around = (source.document_name, source.subject, source.publisher, source.kind, block and block.heading)
+            excerpt = Excerpt(statement.excerpt, self._figures[statement.start], "\n".join(filter(None, around)))
+            clauses = read_excerpt(excerpt, self._store.context(source))
+            self._clauses[statement.start] = [replace(clause, origin=statement.start) for clause in clauses]
+        return self._clauses[statement.start]
