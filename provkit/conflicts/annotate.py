@@ -1,7 +1,7 @@
 """Add to each claim how it relates to the others."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from hashlib import blake2b
 from itertools import islice
 from typing import NamedTuple
@@ -9,11 +9,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from provkit.conflicts.explanations import explanation, shown, stated_cause
+from provkit.conflicts.measures import Measure
 from provkit.conflicts.origins import independent
 from provkit.conflicts.readings import Reading, grouped, readings_of
 from provkit.conflicts.relations import relate
-from provkit.conflicts.series import separate
-from provkit.conflicts.timing import assign_periods, known_apart, time_order
+from provkit.conflicts.series import measures_of
+from provkit.conflicts.timing import known_apart, time_order
 from provkit.records.columns import DISPUTED
 from provkit.records.errors import ClaimError
 
@@ -58,15 +59,14 @@ def annotate_conflicts(claims: pd.DataFrame) -> pd.DataFrame:
     return claims.assign(**{name: added[name].array for name in _Notes._fields})
 
 
-def _measures(readings: Iterable[Reading]) -> Iterator[tuple[str, dict[str, list[Reading]]]]:
+def _measures(readings: Sequence[Reading]) -> Iterator[tuple[str, dict[str, list[Reading]]]]:
     """Each measure's id, and its readings by period."""
-    for label, labelled in grouped(readings, lambda reading: reading.measure).items():
-        assign_periods(labelled)
-        for number, same in enumerate(separate(labelled)):
-            yield (
-                _id(*sorted(label.words), label.unit, label.owner, str(number)),
-                grouped(same, lambda reading: reading.period),
-            )
+    namesakes = Counter[Measure]()
+    for same in measures_of(readings):
+        label = min((reading.measure for reading in same), key=lambda measure: len(measure.words))
+        namesakes[label] += 1
+        measure_id = _id(*sorted(label.words), label.unit, label.owner, str(namesakes[label]))
+        yield measure_id, grouped(same, lambda reading: reading.period)
 
 
 def _related(measure_id: str, periods: dict[str, list[Reading]], scopes: _Scopes) -> Iterator[tuple[Reading, _Notes]]:
@@ -103,7 +103,7 @@ def _compared(readings: Sequence[Reading], measure_id: str) -> Iterator[tuple[Re
     worst = next(kind for kind in (*DISPUTED, "agreement") if kind in kinds)
     cause = stated_cause(readings, [new for _, new in revisions], worst == "conflict") if worst in DISPUTED else None
     text = explanation(worst, *shown(readings), cause)
-    origins = independent([(reading.origin, reading.row.relevant_excerpt) for reading in readings])
+    origins = independent((reading.row, reading.origin) for reading in readings)
     comparison_id = _id(measure_id, readings[0].period)
     words, locator = cause or (None, None)
     notes = {

@@ -13,9 +13,9 @@ MOST_FIGURES = 6
 _WORD = re.compile(r"[^\W\d]|%")
 _SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
 # The cues that one sentence must hold together to count as a cause.
-_WHY_REVISED = ({"replaces", "because"}, {"amends", "figure", "because"})
+_WHY_REVISED = ({"replaces", "because"}, {"amends", "figure", "because"}, {"amends", "limits"})
 _WHY_DIFFERENT = (
-    {"gap", "because"}, {"gap", "method"}, {"contrast", "method"},
+    {"gap", "because"}, {"gap", "method"}, {"contrast", "method"}, {"figure", "limits"}, {"figure", "method", "because"},
     {"compared", "figure", "because"}, {"compared", "figure", "method"}, {"compared", "contrast", "because"},
 )  # fmt: skip
 
@@ -71,7 +71,8 @@ def cited(reading: Reading, with_scope: bool = False) -> str:
     credit = f"{row.attributed_to}, in " if row.attributed_to else ""
     source = _source(reading, f"page {row.page:.0f}" if row.page > 0 else "")
     when = f"for {period}" if period else "with no period stated"
-    return f"{amount(reading)}{scope} {when} ({credit}{source}, {row.publication_date or 'undated'})"
+    doubt = ", which does not bear it out" if row.quote == "not_found" or row.support == "contradicted" else ""
+    return f"{amount(reading)}{scope} {when} ({credit}{source}, {row.publication_date or 'undated'}{doubt})"
 
 
 def shown(readings: Sequence[Reading]) -> tuple[list[Reading], int]:

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from provkit.conflicts import words as known
-from provkit.figures.terms import name_key, stem, terms
+from provkit.figures.terms import name_key, plain_words, stem, terms
 from provkit.figures.units import convert, unit_named
 
 Terms = frozenset[str]
@@ -15,6 +15,7 @@ Terms = frozenset[str]
 _EITHER_WAY = re.compile(r"/?\((?:loss(?:es)?|deficit)\)/?|/loss\b|\bor\sloss\b", re.I)
 _LOSS = re.compile(r"(?:(?<=\bnet\s)|(?<=\boperating\s)|(?<=tax\s)|^)loss(?:es)?\b(?!\s(?:on|of|ratio|rate))", re.I)
 _DEFICIT = re.compile(r"\bdeficit\b", re.I)
+_CASH_USED = re.compile(r"\bcash (?:flows? )?used (?:in|for) (?!.{0,40}provided)", re.I)
 _SURPLUS = re.compile(r"\bsurplus\b", re.I)
 _FOOTNOTE = re.compile(r"\((?:[a-z]|\d\d?|notes?\s\d\d?)\)|[⁰¹²³⁴-⁹⁽⁾ᵃ-ᶻ]", re.I)
 _CURRENCY = re.compile(r"[A-Z]{3}(?=/|$)")
@@ -35,8 +36,14 @@ class Meaning(NamedTuple):
     scale: float  # from the printed unit to the base unit
     offset: float
     sign: Literal["printed", "ignored", "negative"]
+    narrowing: Terms  # the words that only its scope gives
     detail: int  # how many of its words, the subject aside, are particular to it
     forecast: bool
+    worldwide: bool  # said in so many words; a measure that names no region may be worldwide too
+
+    def owned_by(self, owner: str) -> Self:
+        cores = tuple((core, f"{kind} {owner}") for core, kind in self.cores)
+        return self._replace(measure=self.measure._replace(owner=owner), cores=cores)
 
 
 @lru_cache(maxsize=1 << 17)
@@ -53,27 +60,32 @@ def meaning(subject: str, metric: str, scope: str, unit: str) -> Meaning:
     (zero, base), (one, _) = convert(0.0, unit), convert(1.0, unit)
     base = base or ""
     if _PLURAL_NOUN.fullmatch(unit) and base == unit and not unit_named(unit):
-        what, base = (*what, *content(unit)), ""
-    words = who | where | frozenset(what)
-    if base in ("%", "pp"):
+        named = set(map(stem, plain_words(f"{metric} {scope}")))
+        what, base = (*(term for term in content(unit) if term not in named), *what), ""
+    words = (who | where | frozenset(what)) - known.WORLDWIDE
+    if base.startswith(("%", "pp", "1/")):
         words -= known.PERCENT_FILLER
     elif not base:
         words -= known.COUNT_FILLER
-    if not known.FLOWS.isdisjoint(what) and who and not scope.islower() and where:
-        words |= {f"{term}'s" for term in who}
-    kind = _CURRENCY.sub("money", base, count=1)
-    core = words.intersection((*who, *what, *where)) - known.QUALIFIERS
-    cores = [core, core - where.difference(what, who)]
+    core = words - known.QUALIFIERS
+    narrowing = where.difference(what, who)
+    cores = [core, core - narrowing]
+    if who and where and not scope.islower() and not known.FLOWS.isdisjoint(what):
+        words, cores = words | {f"{term}'s" for term in who}, cores[1:]
     if "market" in what:
         cores.append(frozenset(what) - known.QUALIFIERS)  # a market's subject is its region
+    elif who and what and what[-1] in known.DIVISIBLE:
+        cores.append(who | {what[-1]})
     return Meaning(
         Measure(words, base),
-        tuple((core, kind) for core in dict.fromkeys(cores) if core),
+        tuple((core, _CURRENCY.sub("money", base, count=1)) for core in dict.fromkeys(cores) if core),
         one - zero,
         0.0 if metric.endswith("change") else zero,
         _sign(metric, frozenset(what)),
+        narrowing,
         len(words - who - known.GENERIC - known.QUALIFIERS),
         "forecast" in words,
+        not known.WORLDWIDE.isdisjoint((*who, *what, *where)),
     )
 
 
@@ -89,6 +101,6 @@ def near_names(subjects: Iterable[str]) -> dict[str, str]:
 def _sign(metric: str, what: Terms) -> Literal["printed", "ignored", "negative"]:
     if "change" in metric or _EITHER_WAY.search(metric):
         return "printed"
-    if _LOSS.search(metric) or (_DEFICIT.search(metric) and not _SURPLUS.search(metric)):
+    if _LOSS.search(metric) or _CASH_USED.search(metric) or (_DEFICIT.search(metric) and not _SURPLUS.search(metric)):
         return "negative"
     return "ignored" if what & known.OUTLAYS and not what & known.TWO_WAY else "printed"

@@ -1,7 +1,7 @@
 """Whose figure a row prints: the firm that it credits, or else its publisher."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from provkit.conflicts.rows import Row
@@ -9,13 +9,14 @@ from provkit.conflicts.words import PLATFORMS
 from provkit.figures.terms import name_key
 
 _HOST = re.compile(r"https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:]+)", re.I)
+_ANNOUNCED = re.compile(r" (?:has |today )?(?:reported|announced|said|says|disclosed|expects)\b")
 _ITSELF = re.compile(r"(?:the )?(?:company|firm|group|management)", re.I)
 
 
 def originators(rows: Sequence[Row]) -> list[str]:
     """A key for each row. A firm has the same key as a publisher, when credited, and as the host of its own site."""
     given = {name for row in rows for name in (row.attributed_to, row.publisher, row.subject)}
-    keys = {name: name_key(name).replace(" ", "") for name in given}
+    keys = {name: _key(name) for name in given}
     names = set(keys.values())
 
     @cache
@@ -38,12 +39,21 @@ def originators(rows: Sequence[Row]) -> list[str]:
     return [originator(row) for row in rows]
 
 
-def independent(printed: Sequence[tuple[str, str]]) -> int:
-    """The number of originators among (originator, excerpt) pairs, less those who copy an earlier passage."""
-    first_printer: dict[str, str] = {}
-    copiers = {
-        origin
-        for origin, excerpt in printed
-        if first_printer.setdefault(excerpt, origin) != origin and excerpt and not excerpt.endswith("|")
-    }
-    return max(len({origin for origin, _ in printed} - copiers), 1)
+def independent(printed: Iterable[tuple[Row, str]]) -> int:
+    """How many origins some rows have, oldest first, each with its originator.
+
+    To copy a passage, or to pass on what a company announced, is not to be an origin.
+    """
+    origins, passages = set(), set()
+    for row, origin in printed:
+        passage = row.relevant_excerpt
+        if passage not in passages:
+            relayed = row.subject and _ANNOUNCED.match(row.claim.partition(row.subject)[2])
+            origins.add(_key(row.subject) if relayed and not row.attributed_to else origin)
+        if passage:
+            passages.add(passage)
+    return len(origins)
+
+
+def _key(name: str) -> str:
+    return name_key(name).replace(" ", "")

@@ -46,15 +46,12 @@ class Reading:
 def readings_of(claims: pd.DataFrame) -> list[Reading]:
     """The rows that hold a figure of something, in an order that does not depend on the frame's."""
     rows = {at: row for at, row in enumerate(rows_of(claims)) if math.isfinite(row.value) and row.made_by != "fallback"}
-    readings = [
-        reading
-        for (position, row), origin in zip(rows.items(), originators(list(rows.values())), strict=True)
-        if (reading := _reading(position, row, origin))
-    ]
     namesakes = near_names({row.subject for row in rows.values()})
-    for reading in readings:
-        if reading.row.subject in namesakes and not reading.measure.owner:
-            reading.measure = reading.measure._replace(owner=namesakes[reading.row.subject])
+    readings = [
+        _reading(position, row, origin, meant)
+        for (position, row), origin in zip(rows.items(), originators(list(rows.values())), strict=True)
+        if (meant := _meaning(row, origin, namesakes.get(row.subject)))
+    ]
     return sorted(readings, key=_order)
 
 
@@ -71,17 +68,20 @@ def _order(reading: Reading) -> tuple[Any, ...]:
     return row.publication_date, row.source_name, row.source_url, offset, reading.low, reading.high, reading.slack, row
 
 
-def _reading(position: int, row: Row, origin: str) -> Reading | None:
+def _meaning(row: Row, origin: str, namesake: str | None) -> Meaning | None:
     meant = meaning(row.subject, row.metric, row.scope, row.unit)
-    measure = meant.measure
     if override := row.measure_override.strip():
-        measure = Measure(frozenset(), measure.unit, override)
-        meant = meant._replace(cores=((frozenset([f"={override}"]), ""),))
-    elif not (row.metric and measure.words) and not (row.unit and not measure.unit):
+        chosen = frozenset([f"={override}"])
+        return meant._replace(measure=Measure(chosen, meant.measure.unit), cores=((chosen, ""),), narrowing=frozenset())
+    counted = row.unit and not meant.measure.unit
+    if not (meant.measure.words and (row.metric or counted)):
         return None
-    elif not row.subject and not meant.detail:
-        measure = measure._replace(owner=origin)
-        meant = meant._replace(cores=tuple((core, kind + origin) for core, kind in meant.cores))
+    if not row.subject and not meant.detail:
+        return meant.owned_by(origin)
+    return meant.owned_by(namesake) if namesake else meant
+
+
+def _reading(position: int, row: Row, origin: str, meant: Meaning) -> Reading:
     ends = [row.value, row.value_high if math.isfinite(row.value_high) else row.value]
     if meant.sign != "printed":
         ends = [abs(end) if meant.sign == "ignored" else -abs(end) for end in ends]
@@ -95,7 +95,7 @@ def _reading(position: int, row: Row, origin: str) -> Reading | None:
     elif low < high:
         slack = 0
     cell = CellEvidence.parse(row.relevant_excerpt)
-    return Reading(position, row, meant, measure, cell, origin, value, low, high, slack)
+    return Reading(position, row, meant, meant.measure, cell, origin, value, low, high, slack)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -38,6 +38,7 @@ class Row(NamedTuple):
     source_note_locator: str
     made_by: str
     quote: str
+    support: str
     measure_override: str
     value: float
     value_high: float

@@ -9,12 +9,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Self
 
-from provkit.conflicts.measures import content
+from provkit.conflicts.measures import Measure, content
 from provkit.conflicts.readings import Reading, grouped
+from provkit.conflicts.timing import assign_periods
 from provkit.conflicts.words import TITLE_FILLER
-from provkit.figures.terms import name_key, terms
+from provkit.figures.terms import name_key
 
 _NEIGHBOURS = 4  # in order of value, those among which a rounded figure looks for its original
+_LEAST_OF_THE_WORLD = 0.6
+_WRITTEN_TO_STAND_ALONE = ("", "import", "tool")  # values of made_by
 _SPARE_WORDS = 2
 _TELLING = 200  # a value this many times its rounding is not shared by chance
 
@@ -63,10 +66,58 @@ def _printing(reading: Reading) -> Hashable:
     return reading.row.source_url, reading.origin, reading.row.vintage == "replaced", reading.period
 
 
-def separate(readings: Sequence[Reading]) -> list[Sequence[Reading]]:
-    """Readings that share a label, as one list for each measure that they turn out to be."""
-    if len(readings) == 1 or readings[0].row.measure_override.strip():
+def measures_of(readings: Sequence[Reading]) -> list[list[Reading]]:
+    """The readings of each measure, in the order given, with their periods assigned."""
+    measures: list[Sequence[Reading]] = []
+    for labelled in grouped(readings, lambda reading: reading.measure).values():
+        assign_periods(labelled)
+        if len(labelled) == 1 or labelled[0].row.measure_override.strip():
+            measures.append(labelled)
+        else:
+            measures += (measure for part in _by_reach(labelled) for measure in _by_series(part))
+    number = {reading: number for number, measure in enumerate(measures) for reading in measure}
+    whole = _join_across_headings(readings, measures, number)
+    joined = list(grouped(readings, lambda reading: whole.get(number[reading], number[reading])).values())
+    for measure in joined:
+        if number[measure[0]] in whole:
+            assign_periods(measure)
+    return joined
+
+
+def _join_across_headings(
+    readings: Sequence[Reading], measures: Sequence[Sequence[Reading]], number: dict[Reading, int]
+) -> dict[int, _Series]:
+    """A heading may narrow a label ("Marine division") or not ("Results"). An equal value shows that it does not."""
+    series: dict[int, _Series] = {}
+    for alike in grouped(readings, _own_label).values():
+        if len({reading.measure for reading in alike}) > 1:
+            for at in {number[reading] for reading in alike} - series.keys():
+                series[at] = _Series(measures[at])
+            _join_equal_values(alike, {reading: series[number[reading]] for reading in alike}, only_telling=True)
+    return {at: part.whole for at, part in series.items()}
+
+
+def _own_label(reading: Reading) -> Measure:
+    """The measure, less the scope that a title or heading gave it."""
+    if not reading.meaning.narrowing or reading.row.made_by in _WRITTEN_TO_STAND_ALONE:
+        return reading.measure
+    cell = reading.cell
+    own = (*content(cell.row), *content(cell.column)) if cell else content(reading.row.relevant_excerpt)
+    inherited = reading.meaning.narrowing.difference(own, ["forecast"])
+    return reading.measure._replace(words=reading.measure.words - inherited)
+
+
+def _by_reach(readings: Sequence[Reading]) -> Iterable[Sequence[Reading]]:
+    """A source that names no region means the world, unless its figure is too small for that to be likely."""
+    world = {r.period: abs(r.value) for r in readings if r.meaning.worldwide and r.period}
+    if not world:
         return [readings]
+    unstated = [r for r in readings if not r.meaning.worldwide]
+    local = {r.row.source_url for r in unstated if abs(r.value) < world.get(r.period, 0) * _LEAST_OF_THE_WORLD}
+    return grouped(readings, lambda r: not r.meaning.worldwide and r.row.source_url in local).values()
+
+
+def _by_series(readings: Sequence[Reading]) -> list[Sequence[Reading]]:
     repeats = Counter((reading.row.claim, _printing(reading)) for reading in readings)
     if len(repeats) == len(readings) and all(map(_names_it_in_full, readings)):
         return [readings]
@@ -107,7 +158,7 @@ def _names_it_in_full(reading: Reading) -> bool:
     row = reading.row
     if reading.cell:
         return False
-    return row.made_by in ("", "import", "tool") or bool(row.subject and name_key(row.subject) in row.claim.casefold())
+    return row.made_by in _WRITTEN_TO_STAND_ALONE or bool(row.subject and name_key(row.subject) in row.claim.casefold())
 
 
 def _place(reading: Reading) -> Hashable:
@@ -127,7 +178,9 @@ def _any_clash(group: Iterable[_Series]) -> bool:
     return any(first.setdefault(key, reading).disagrees(reading) for key, reading in printed)
 
 
-def _join_equal_values(readings: Sequence[Reading], series_of: dict[Reading, _Series]) -> None:
+def _join_equal_values(
+    readings: Sequence[Reading], series_of: dict[Reading, _Series], only_telling: bool = False
+) -> None:
     ranked = sorted((reading for reading in readings if reading.period), key=lambda r: (r.period, r.value))
     pairs = [
         (one, other)
@@ -138,7 +191,7 @@ def _join_equal_values(readings: Sequence[Reading], series_of: dict[Reading, _Se
     for one, other in sorted(pairs, key=lambda pair: abs(pair[0].value - pair[1].value)):
         left, right = series_of[one].whole, series_of[other].whole
         telling = abs(one.value) >= _TELLING * max(one.slack, other.slack) > 0
-        if left is not right and (telling or not left.differs(right)):
+        if left is not right and (telling or not (only_telling or left.differs(right))):
             left.join(right)
 
 

@@ -10,7 +10,7 @@ from provkit.conflicts.measures import content, meaning
 from provkit.conflicts.readings import Reading, grouped, readings_of
 from provkit.conflicts.rows import texts
 from provkit.conflicts.timing import assign_periods, time_order
-from provkit.conflicts.words import COUNT_FILLER, PERCENT_FILLER
+from provkit.conflicts.words import COUNT_FILLER, PERCENT_FILLER, WORLDWIDE
 from provkit.records.columns import DISPUTED
 
 _SERIOUSNESS = ("conflict", "revision", "agreement")
@@ -90,19 +90,22 @@ def measure_grid(claims: pd.DataFrame) -> pd.DataFrame:
 
 def candidates(findings: pd.DataFrame, pool: pd.DataFrame) -> pd.DataFrame:
     """The pool's rows that could be of the same measure as a finding, at any period: a quick superset."""
-    measures = {reading.meaning.measure.words for reading in readings_of(findings)}
-    words = frozenset[str]().union(*measures)
+    found = readings_of(findings)
+    labels = {reading.measure.words for reading in found}
+    unscoped = {reading.measure.words - reading.meaning.narrowing for reading in found}
+
+    def could_match(subject: str, metric: str, scope: str, unit: str) -> bool:
+        meant = meaning(subject, metric, scope, unit)
+        return meant.measure.words in labels or meant.measure.words - meant.narrowing in unscoped
+
+    words = COUNT_FILLER.union(PERCENT_FILLER, WORLDWIDE, *labels)
     metrics = pd.Series(texts(pool, "metric"), dtype=object)
-    possible = [
-        metric
-        for metric in metrics.unique()
-        if words.issuperset(said := frozenset(content(metric)) - COUNT_FILLER - PERCENT_FILLER)
-        and any(measure.issuperset(said) for measure in measures)
-    ]
-    keep = metrics.isin(possible).to_numpy(copy=True)
+    keep = metrics.isin([metric for metric in metrics.unique() if words.issuperset(content(metric))]).to_numpy(
+        copy=True
+    )
     near = pool[keep]
-    labels = zip(*(texts(near, name) for name in ("subject", "metric", "scope", "unit")), strict=True)
-    keep[keep] = [meaning(*label).measure.words in measures for label in labels]
+    columns = (texts(near, name) for name in ("subject", "metric", "scope", "unit"))
+    keep[keep] = list(map(could_match, *columns))
     if overrides := set(texts(findings, "measure_override")) - {""}:
         keep |= [override in overrides for override in texts(pool, "measure_override")]
     return pool[keep]
