@@ -65,7 +65,10 @@ class Claude:
     def _client(self) -> Any:
         import anthropic
 
-        client = self.client or anthropic.Anthropic()
+        try:
+            client = self.client or anthropic.Anthropic()
+        except anthropic.AnthropicError as error:
+            raise Stopped(f"the SDK could not load credentials for Claude ({type(error).__name__})") from None
         return client.with_options(max_retries=0) if hasattr(client, "with_options") else client
 
     def _send(

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from provkit.agents.citing import citable, cite
 from provkit.agents.interface import Finding, Result
-from provkit.agents.wording import addresses_a_model, addresses_in, invention
+from provkit.agents.wording import addresses_in, invention, new_terms, speaks_to_a_model
 from provkit.figures.prose import figures_in
 from provkit.figures.terms import terms
 from provkit.records.columns import Row
@@ -48,7 +48,10 @@ class Desk:
         return Result("read", [self._show(found, start, end)]) if start < end else Result("empty", [])
 
     def _show(self, source: Source, start: int, end: int, query: str = "") -> dict[str, Any]:
-        statements = [s for s in citable(self.store, source, start, end) if not self._withholds(source, s.start)]
+        document, printed = self.store.document_of(source), citable(self.store, source, start, end)
+        statements = [statement for statement in printed if not speaks_to_a_model(document, statement.start)]
+        if len(statements) < len(printed):
+            self.withheld.add(source.source_name)
         # A page of tables has more cells than are worth their tokens: keep those closest to the query.
         wanted, room, kept = set(terms(query)), _CHARACTERS, []
         for statement in sorted(statements, key=lambda s: -len(wanted.intersection(terms(s.claim)))):
@@ -64,12 +67,6 @@ class Desk:
         about = {"source": source.source_name, "title": source.document_name, "published": source.publication_date}
         return about | {"start": start, "end": end, "evidence": evidence}
 
-    def _withholds(self, source: Source, offset: int) -> bool:
-        assert source.sha256
-        if found := speaks_to_a_model(self.store, source.sha256, offset):
-            self.withheld.add(source.source_name)
-        return found
-
     def cite(self, finding: Finding, agent: str) -> list[Row]:
         """The checked claims for a finding, or none if it points at nothing that was shown."""
         if finding.evidence not in self._evidence:
@@ -77,14 +74,16 @@ class Desk:
         source, statement = self._evidence[finding.evidence]
         wording = " ".join((finding.claim or "").split()) or statement.claim
         own = cite(self.store, source, statement.start, statement.end)
-        if wording == statement.claim and all(_named(row, finding, "") == row for row in own):
-            return own
         known = evidence_words(source, statement.excerpt, own)
+        if wording == statement.claim and (len(own) > 1 or _named(own[0], finding, agent, known) == own[0]):
+            return own
         fault = invention(wording, known, figures_in(wording, self.store.context(source)))
         rows = cite(self.store, source, statement.start, statement.end, wording, "model")
         if fault:
-            doubt = {"support": "unproven", "support_reason": f"{fault[0].upper()}{fault[1:]}."}
-            return [row | doubt if row["support"] == "supported" else row for row in rows]
+            return [
+                row | {"support": "unproven", "support_reason": fault} if row["support"] == "supported" else row
+                for row in rows
+            ]
         return [_named(rows[0], finding, agent, known)] if len(rows) == 1 else rows
 
 
@@ -99,15 +98,7 @@ def described(row: Row) -> str:
     return "\n".join(row[name] for name in _DESCRIBING if row.get(name))
 
 
-def speaks_to_a_model(store: Store, snapshot: str, offset: int) -> bool:
-    """Whether the paragraph at this place gives a model orders. Such text is neither shown to one nor cited by one."""
-    document = store.document(snapshot)
-    block = document.block_at(offset)
-    start, end = (block.start, block.end) if block else (offset, offset)
-    return addresses_a_model(document.text[max(start, offset - 1000) : min(end, offset + 1000)])
-
-
-def _named(row: Row, finding: Finding, agent: str, known: str | None = None) -> Row:
+def _named(row: Row, finding: Finding, agent: str, known: str) -> Row:
     """A model may name what code could not. It never renames a measure, which could hide a dispute."""
     if row.get("value") is None or (row.get("subject") and row.get("metric")):
         return row
@@ -116,6 +107,6 @@ def _named(row: Row, finding: Finding, agent: str, known: str | None = None) -> 
         column: name.strip()
         for column, name in given.items()
         if name and name.strip() and not row.get(column) and len(name) < 80
-        if known is None or not invention(f"of {name}", known)
+        if not (invention(name, known) or (column != "metric" and new_terms(name, known)))
     }
     return row | names | {"checked_by": f"code, with the measure named by a model ({agent})"} if names else row

@@ -1,28 +1,69 @@
 """The claims that a writer may use: which dispute which, which belong together, and how they read as they are."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import pandas as pd
 
+from provkit.agents.citing import cite, with_disputes
+from provkit.conflicts import annotate_conflicts
 from provkit.conflicts.explanations import amount
 from provkit.conflicts.readings import readings_of
 from provkit.records.columns import DISPUTED, Row
-from provkit.records.frames import rows_of
+from provkit.records.frames import frame_of, rows_of
 from provkit.records.synthesis import CitedSentence
+from provkit.store import Store
 
 
 def source_of(row: Row) -> str:
     return str(row.get("attributed_to") or row.get("document_name") or row.get("source_name"))
 
 
-class Dossier:
-    """Made from annotated claims, best first. `contradictions` are sets of ids that are opposed without a figure."""
+def read_out(row: Row, figure: str) -> str:
+    """One figure as a sentence, in the form that a table's cell takes."""
+    subject, scope = (
+        f"{row['subject']}: " if row.get("subject") else "",
+        f" ({row['scope']})" if row.get("scope") else "",
+    )
+    period = f" ({row['measurement_period']})" if row.get("measurement_period") else ""
+    return f"{subject}{row.get('metric') or 'The figure'}{scope} was {figure}{period}."
 
-    def __init__(self, claims: pd.DataFrame, contradictions: Iterable[Sequence[str]] = ()) -> None:
+
+def _unfit_sentences(store: Store, rows: list[Row]) -> set[str]:
+    """Sentences that cannot be repeated whole: another of their figures was rejected, or its rivals are not at hand."""
+    ids, sources = {row["claim_id"] for row in rows}, {source.sha256: source for source in store.sources()}
+    places = {
+        (row["snapshot"], row["excerpt_start"], row["excerpt_end"])
+        for row in rows
+        if row.get("made_by") == "provkit" and row.get("value") is not None and row["snapshot"] in sources
+        if row["claim"] == row["relevant_excerpt"]
+    }
+    others = [
+        row
+        for sha256, *span in sorted(places)
+        for row in cite(store, sources[sha256], *span)
+        if row["claim_id"] not in ids
+    ]
+    compared = rows_of(annotate_conflicts(frame_of(with_disputes(store, others))))[: len(others)] if others else []
+    rejected = [row for row in store.claim_rows() if row["review"] == "rejected"]
+    held = {(row["claim"], row["source_url"]) for row in rows}
+    return {row["claim"] for row in compared if row["relation"] in DISPUTED} | {
+        row["claim"] for row in rejected if (row["claim"], row["source_url"]) in held
+    }
+
+
+class Dossier:
+    """Made from annotated claims, best first."""
+
+    def __init__(self, store: Store, claims: pd.DataFrame) -> None:
         claims = claims[~claims["made_by"].isin(["fallback"]) & ~claims["review"].isin(["rejected"])]
         rows = rows_of(claims)
-        self.rows = {row["claim_id"]: row for row in rows}
         self.readings = {rows[reading.position]["claim_id"]: reading for reading in readings_of(claims)}
+        unfit = _unfit_sentences(store, rows)
+        for row in rows:
+            if row["claim"] in unfit and row["claim_id"] in self.readings:
+                row["claim"] = read_out(row, amount(self.readings[row["claim_id"]]))
+        rows = [row for row in rows if row["claim"] not in unfit]
+        self.rows = {row["claim_id"]: row for row in rows}
         self.rivals: dict[str, list[str]] = {}
         self._disputes: dict[str, CitedSentence] = {}
         self._sentences = _ids_by(rows, "claim")
@@ -31,8 +72,8 @@ class Dossier:
             links.append(ids)
             if any(self.rows[claim]["relation"] in DISPUTED for claim in ids):
                 self._note_dispute(ids)
-        for opposed in contradictions:
-            ids = [claim for claim in opposed if claim in self.rows]
+        for opposed in (found for run in store.runs() for found in run.contradictions):
+            ids = [claim for claim in opposed["claim_ids"] if claim in self.rows]
             if len(ids) > 1:
                 links.append(ids)
                 told = " ".join(f"{source_of(self.rows[claim])} says: “{self.rows[claim]['claim']}”" for claim in ids)

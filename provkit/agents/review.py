@@ -1,21 +1,27 @@
 """What Claude is asked before and after the subagents: which focuses to take, and what code could not judge."""
 
+import re
 from typing import Any
 
 from provkit.agents.budget import Meter
 from provkit.agents.claude import Claude
 from provkit.agents.desk import evidence_words
 from provkit.agents.replies import Plan, Review
-from provkit.agents.wording import EXPECTATION, NEGATION, addresses_a_model, invention, overreach
-from provkit.evidence.support import check_against
+from provkit.agents.wording import addresses_a_model, invention, new_terms
+from provkit.evidence.amounts import compare_amounts, same_period
+from provkit.evidence.vocabulary import any_word
 from provkit.figures.prose import figures_in
 from provkit.records.columns import Row, figure_of
+from provkit.records.figure import Figure
 from provkit.store import Store
 
 _FOCUSES = 4
 _TITLES = 100
 _LONGEST_FOCUS = 80
 _PARAPHRASE = 3  # words of a claim that its excerpt may lack
+_MOODS = [re.compile(any_word(*names), re.I) for names in (["negation"], ["forecast", "aim", "hedge"], ["doubt"])]
+_ASSERTIONS = [re.compile(any_word(name), re.I) for name in ("cause", "up", "down")]
+_NAME = re.compile(r"\b[A-Z]\w+")
 
 
 def propose_focuses(claude: Claude, question: str, tools: list[str], meter: Meter, store: Store) -> list[str]:
@@ -25,7 +31,7 @@ def propose_focuses(claude: Claude, question: str, tools: list[str], meter: Mete
     plan = claude.ask("coordinator", {"question": question, "sources": titles, "tools": tools}, Plan, meter, store)
     known = "\n".join([question, *titles])
     focuses = dict.fromkeys(" ".join(focus.split()) for focus in plan.focuses)
-    return [f for f in focuses if 0 < len(f) <= _LONGEST_FOCUS and not invention(f.lower(), known.lower())][:_FOCUSES]
+    return [f for f in focuses if 0 < len(f) <= _LONGEST_FOCUS and not invention(f, known)][:_FOCUSES]
 
 
 def review(claude: Claude, rows: list[Row], meter: Meter, store: Store) -> tuple[list[Row], list[dict[str, Any]]]:
@@ -67,14 +73,22 @@ def review(claude: Claude, rows: list[Row], meter: Meter, store: Store) -> tuple
 
 
 def _open_to_judgement(row: Row, store: Store) -> bool:
-    """Only wording is: every figure must be the excerpt's, and no denial or forecast may have come or gone."""
+    """Only a few words are: the figures, names, causes, directions, denials and forecasts must be the excerpt's."""
     claim, excerpt, source = row["claim"], row["relevant_excerpt"], store.source(row["source_url"])
-    if not source or any(bool(cue.search(claim)) != bool(cue.search(excerpt)) for cue in (NEGATION, EXPECTATION)):
+    if not source or any(bool(cue.search(claim)) != bool(cue.search(excerpt)) for cue in _MOODS):
         return False
-    context, ledger = store.context(source), store.ledger(source)
+    ledger = store.ledger(source)
     printed = [ledger.row(index) for index in ledger.within(row["excerpt_start"], row["excerpt_end"])]
-    matches = check_against(claim, excerpt, [figure for own in printed if (figure := figure_of(own))], context).matches
-    known = evidence_words(source, excerpt, printed)
-    return all(matches) and not (
-        invention(claim, known, figures_in(claim, context)) or overreach(claim, known, _PARAPHRASE)
+    known, figures = evidence_words(source, excerpt, printed), figures_in(claim, store.context(source))
+    remaining = filter(None, map(figure_of, printed))  # used up in order, so that figures cannot change places
+    return (
+        all(any(_is_same(figure, own) for own in remaining) for figure in figures)
+        and not any(cue.search(claim) and not cue.search(excerpt) for cue in _ASSERTIONS)
+        and not (invention(claim, known, figures) or new_terms(" ".join(_NAME.findall(claim)), known))
+        and len(new_terms(claim, known)) <= _PARAPHRASE
     )
+
+
+def _is_same(claimed: Figure, printed: Figure) -> bool:
+    in_time = not claimed.period or bool(printed.period and same_period(claimed.period, printed.period))
+    return in_time and compare_amounts(claimed, printed) == "same"

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from provkit.agents.dossier import read_out
 from provkit.agents.secrets import holds_secret, shown
 from provkit.agents.sql import MOST_ROWS
 from provkit.agents.tools import Tool
@@ -15,6 +16,7 @@ from provkit.figures.content import content_type
 from provkit.figures.context import Context
 from provkit.figures.periods import parse_period
 from provkit.figures.prose import parse_figures
+from provkit.records.columns import FIGURE_COLUMNS, figure_values
 from provkit.records.document import Block, Cell, Document, Table, TableRow
 from provkit.records.errors import SourceError
 from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Period, Statement
@@ -102,7 +104,7 @@ def document_of(
                 figure = _figure(tool, row, name, start, units[name], arguments)
                 labels = NESTING.join(label for key, label in row.items() if label and key not in units)
                 excerpt = CellEvidence(title, "", headers[name], labels, text).text
-                claim = _claim(figure, tool.values[name])
+                claim = _claim(figure, units[name][0])
                 place = f"{title}, row {number}, column {name}"
                 statements.append(
                     Statement(
@@ -153,7 +155,7 @@ def _figure(
     )
 
 
-def _claim(figure: Figure, unit: str) -> str:
-    amount = figure.value_text + ("" if unit in ("", figure.metric) else unit if unit == "%" else f" {unit}")
-    when = ", ".join(filter(None, [figure.scope, figure.period and figure.period.label]))
-    return f"{figure.subject or 'Unnamed'}: {figure.metric} came to {amount}{f' ({when})' if when else ''}."
+def _claim(figure: Figure, scale: int) -> str:
+    number = figure.value_text if scale == 1 else _number("", figure.value)
+    unit = "" if figure.unit in (None, figure.metric) else "%" if figure.unit == "%" else f" {figure.unit}"
+    return read_out(dict(zip(FIGURE_COLUMNS, figure_values(figure), strict=True)), number + unit)

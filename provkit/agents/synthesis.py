@@ -8,10 +8,11 @@ import pandas as pd
 
 from provkit.agents.budget import Meter, Stopped
 from provkit.agents.claude import Claude, agent_named
+from provkit.agents.desk import described
 from provkit.agents.dossier import Dossier
-from provkit.agents.gate import fault_of, words_of
+from provkit.agents.gate import fault_of
 from provkit.agents.replies import Draft, Rewrites, Sentence
-from provkit.agents.wording import addresses_a_model, invention, overreach
+from provkit.agents.wording import addresses_a_model, invention, new_terms
 from provkit.conflicts.explanations import amount
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
@@ -21,6 +22,7 @@ from provkit.store import Store
 
 _SUMMARY = 5  # sentences
 _AT_ONCE = 60  # claims, or sentences, in one request
+_TITLE_WORDS = 6
 _UNTITLED = "Findings"
 _FOR_THE_WRITER = (
     "claim_id", "claim", "subject", "metric", "scope", "measurement_period",
@@ -33,7 +35,7 @@ def synthesize(store: Store, question: str, claims: pd.DataFrame, agent: Any = "
     claude = agent_named(agent)
     if not isinstance(claude, Claude | None):
         raise ProvkitError('A report is written by "local", "claude" or pk.Claude(...).')
-    dossier = Dossier(claims, [found["claim_ids"] for run in store.runs() for found in run.contradictions])
+    dossier = Dossier(store, claims)
     if claude and dossier.rows:
         return _Writer(claude, store, question, dossier).write()
     return _with_coverage(Synthesis(_local_summary(dossier)), dossier)
@@ -175,17 +177,14 @@ class _Writer:
         return outcomes
 
     def _title(self, title: str, sentences: Sequence[CitedSentence]) -> str:
-        """A heading has no citation, so it may only name what its sentences are about."""
+        """A heading has no citation, so it must be a few words that hold no figure and hardly any of its own."""
         rows = [self.dossier.rows[claim] for sentence in sentences for claim in sentence.claim_ids]
-        known = "\n".join([self.question, words_of(rows), *(row.get("focus") or "" for row in rows)])
-        title = " ".join(title.split())
-        topical = len(title.split()) <= 3 and not invention(title.lower(), known.lower())
-        sound = (
-            title
-            and not figures_in(title, Context())
-            and (topical or not (invention(title, known) or overreach(title, known)))
+        known = "\n".join([self.question, _UNTITLED, *(f"{r['claim']} {r.get('focus')} {described(r)}" for r in rows)])
+        words = title.split()
+        is_plain = 0 < len(words) <= _TITLE_WORDS and len(new_terms(title, known)) <= (len(words) <= 2) * 2
+        return (
+            " ".join(words) if is_plain and not (figures_in(title, Context()) or invention(title, known)) else _UNTITLED
         )
-        return title if sound else _UNTITLED
 
 
 def _cited(sentence: Sentence) -> CitedSentence:

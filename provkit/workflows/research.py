@@ -8,7 +8,7 @@ from typing import Any
 from provkit.agents.budget import Budget, Meter
 from provkit.agents.citing import with_disputes
 from provkit.agents.claude import Claude, agent_named
-from provkit.agents.desk import Desk, speaks_to_a_model
+from provkit.agents.desk import Desk
 from provkit.agents.interface import Agent, Call, Event
 from provkit.agents.local import find_evidence
 from provkit.agents.loop import Loop, Work
@@ -126,12 +126,7 @@ class _Research:
             rows = [self.claims[row["claim_id"]] | row for row in work.rows]
         else:
             sound = [row for row in work.rows if row["support"] == "supported" and row["made_by"] != "fallback"]
-            disputing = with_disputes(self.store, sound)[len(sound) :]
-            if self.agent:
-                disputing = [
-                    r for r in disputing if not speaks_to_a_model(self.store, r["snapshot"], r["excerpt_start"])
-                ]
-            work.rows = list({row["claim_id"]: row for row in [*work.rows, *disputing]}.values())
+            work.rows = list({row["claim_id"]: row for row in [*work.rows, *with_disputes(self.store, sound)]}.values())
             made = {"run_id": self.run_id, "focus": work.focus}
             rows = [row | made for row in work.rows if row["claim_id"] not in self.claims]
         self.store.save_claims(rows)
