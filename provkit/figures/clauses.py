@@ -148,7 +148,7 @@ def _site(clause: Clause, lead: Tagged, tail: Tagged, is_subject: bool, compared
         speaker = subject.names[0] if subject.names else None
     if estimates:
         subject, label, verbs = label, NO_PHRASE, "b"
-    elif is_subject or "k" in tags[position:]:
+    elif is_subject or "k" in tags[position:] or "j" in tags[position:]:
         subject, label, verbs, verb = NO_PHRASE, NO_PHRASE if is_subject else label, "", ""
     elif label.head and not position and not link and after.head and label.head[-1].endswith("s"):
         subject, label, verbs = (

@@ -74,7 +74,8 @@ def fiscal_calendar(text: str, own_report: bool) -> FiscalCalendar | None:
     dated = [(day, match) for day, match in stated if match["year"] and _nominal(day).month == month]
     printed = Counter(day for day, _ in dated)
     by_year = {_nominal(day): day for day, _ in reversed(printed.most_common())}
-    ends = tuple(sorted(by_year.values())) if any(nominal != day for nominal, day in by_year.items()) else ()
+    in_weeks = any(nominal != day for nominal, day in by_year.items()) or "52- or 53-week" in text
+    ends = tuple(sorted(by_year.values())) if in_weeks else ()
     return FiscalCalendar(month, ends, _lag(text, month, dated), 12 if ends and _TWELVE_WEEKS.search(text) else 13)
 
 

@@ -93,7 +93,9 @@ def _direction(site: Site, amount: Quantity) -> int:
 
 def _goes_on(site: Site, amount: Quantity, earlier: _Earlier) -> bool:
     """Whether a figure names no measure of its own: "up 4%", "to $5m", "compared with $4m", "or 3% of sales"."""
-    if site.new_subject or (site.new_verb and site.clause.verbs[-1] in "ha" and not site.label.changes):
+    if site.new_subject or (site.new_verb and site.clause.verbs[-1:] in ("h", "a") and not site.label.changes):
+        return False
+    if "j" in site.link:  # "$5m, of which $2m" is a part and not the whole
         return False
     if site.label.head and not (WORDS["vague"] | WORDS["forecasts"]).issuperset(site.label.head):
         return False

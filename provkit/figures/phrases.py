@@ -23,7 +23,7 @@ NO_PHRASE = Phrase()
 
 _PART_START = re.compile(r"[imBtj]|o(?=d?N++(?![ns]))")
 _NAME = re.compile(r"(N+)(s?)")
-_CONTENT = frozenset("nahbfyRUDoc")
+_CONTENT = frozenset("nahbyRUDoc")
 _SET_ASIDE = WORDS["qualifiers"] | WORDS["empty"]
 _CONJUNCTIONS = ("of", "and", "or", "&")
 _GROWTH_WORDS = WORDS["growth"] | {"compound", "compounded", "annual"}
@@ -54,8 +54,10 @@ def read_phrase(words: list[str], tags: str) -> Phrase:
         elif tags[start] == "j" or preposition in ("without", "outside"):
             qualifiers.append(" ".join((preposition, *names, *kept)))
         else:
-            (owners if preposition in ("at", "by", "of") else places).extend(names)
-            about += [kept] if kept else []
+            directed = [f"to {name}" for name in names] if preposition == "to" else []  # A to B is not B to A
+            qualifiers += directed
+            (owners if preposition in ("at", "by", "of") else places).extend(() if directed else names)
+            about += [] if WORDS["time_words"].issuperset(kept) else [kept]
     opening = tags[: cuts[0]] if cuts else tags
     direction = ("G" in opening) - ("L" in opening)
     changes = bool(direction) or _is_growth(head)

@@ -74,7 +74,7 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
     sentence = tag(text, spans)
     if periods and context.published and "f" in sentence.tags:
         periods = _looking_ahead(text, lower, context, periods)
-    times, collected = timings(sentence, periods, [amount.unit for amount in amounts])
+    times, collected = timings(sentence, periods, [amount.unit for amount in amounts], "respective" in lower)
     found = measures(sentence, amounts, times)
     _borrow_periods(sentence, times, found, periods, setting)
     source = cited_source(sentence)

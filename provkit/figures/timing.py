@@ -31,18 +31,22 @@ class Timing:
 _COMPARED = re.compile(
     r"(?:(?:q|(?<![nN])m)[dwTnNsyfRh]{0,7}[oi(]?|m|\(T[:,]?|qi?d?T,?(?:k[dwnN]{1,5}[ebh]{1,2}[dn]{0,4}o?)?)\Z"
 )
-_FIGURE_LIST = re.compile(r"F(?:,F){0,12},?cF")
+_FIGURE_LIST = re.compile(r"F(?:(?:,F){0,12},?cF|(?:,F){2,12})")
 _PERIOD_LIST = re.compile(r"T(?:(?:,|,?ci?d?)?T){1,12}")
 _BASELINE = re.compile(r"(?:qi?d?(?:n{1,3}[io]d?)?|md?)\Z")
 _OWNS_NEXT = re.compile(r"s?n{0,4}[o:,]?F|:")
 _SPAN = re.compile(r"\s(?:to|through|and|until)\s|[0-9a-z]\s?[-–—]\s?[0-9A-Z]")
-_TAIL_END = re.compile(r"[,:(kKrqjcYy]|[UDR]|[mt]d?F|f|(?<![eF])[bha](?=[io]?d?T)(?<=[nN]{2}.)")
+_TAIL_END = re.compile(
+    r"[,:(kKrqjYy]|c(?![nN]{1,4}(?:[io][dwnN]{1,4})?id?T,?\Z)|[UDR]|[mt]d?F|f|(?<![eF])[bha](?=[io]?d?T)(?<=[nN]{2}.)"
+)
 _TRAILING = re.compile(r"\)?(?:,[UD]?Q?,?)?[id]*T(?![nNs:]|,?[dwnN]{1,6}[ebhUD])|\(T\)")
+_OTHER_CLAUSE = re.compile(r"n{1,3}c[ha]")  # "revised its 2023 opinion and awarded X"
+_NEW_PREDICATE = re.compile("c[eh]|[kr]")
 _CLAUSE_BREAK = re.compile(r"[kr]")
 
 
 def timings(
-    sentence: Tagged, periods: Sequence[Mention], units: Sequence[str | None]
+    sentence: Tagged, periods: Sequence[Mention], units: Sequence[str | None], respectively: bool
 ) -> tuple[list[Timing], str | None]:
     """A Timing for each figure, and the date on which the sentence says that its data was collected."""
     tags = sentence.tags
@@ -59,9 +63,13 @@ def timings(
     usable, collected = _sort_periods(sentence, periods, figures)
     lists = [[p for p in _places(tags, "T", *m.span()) if p in usable] for m in _PERIOD_LIST.finditer(tags)]
     in_list = {place: members for members in lists if len(members) > 1 for place in members}
+    if respectively and len(figures) > 1 and [len(members) for members in lists] == [len(figures)]:
+        for figure, place in zip(figures, lists[0], strict=True):
+            figure.listed = figure.listed if figure.listed[1] == len(figures) else (0, 1)
+            in_list = in_list if figure.listed[1] > 1 else {}
+            _take(figure, place, in_list.get(place), usable, sentence)
     for index, figure in enumerate(figures):
-        place = _own_period(tags, figures, index, usable)
-        if place is not None:
+        if not figure.settled and (place := _own_period(tags, figures, index, usable)) is not None:
             _take(figure, place, in_list.get(place), usable, sentence)
     _inherit(sentence, figures, revises="R" in tags)
     return figures, collected
@@ -92,8 +100,9 @@ def _sort_periods(
         elif not WORDS["collecting"].isdisjoint(before) or after in WORDS["surveys"]:
             collected = _iso(mention.period)
         elif _is_baseline(tags, place, mention, before, figure := _nearest(figures, place)):
-            figure.baseline = _BASELINES.get(mention.back) or f"since {mention.period.label}"
-            figure.since = mention.period
+            if not _NEW_PREDICATE.search(tags, max(figure.place, place - REACH), place):
+                figure.baseline = _BASELINES.get(mention.back) or f"since {mention.period.label}"
+                figure.since = mention.period
         elif (
             WORDS["events"].isdisjoint(before[-2:])
             and after not in WORDS["studies"]
@@ -140,6 +149,8 @@ def _own_period(tags: str, figures: list[Timing], index: int, usable: dict[int, 
     floor = _tail_end(tags, figures[first - 1].place + 1) if first else 0
     for place in range(figures[first].place - 1, max(floor, figures[first].place - REACH) - 1, -1):
         if place in usable:
+            if _OTHER_CLAUSE.match(tags, place + 1, figures[first].place):
+                continue
             borrowed = figures[first].compared and "R" not in tags[place : figures[first].place]
             return None if borrowed and not _OWNS_NEXT.match(tags, place + 1) else place
     return None
@@ -175,7 +186,9 @@ def _take(figure: Timing, place: int, members: list[int] | None, usable: dict[in
     if mention.back or (mention.period.label.isdigit() and sentence.tags[max(place - 1, 0) : place + 2] == "(T:"):
         figure.back, figure.compared = mention, True
     if not mention.back:
-        figure.period = mention.period
+        label, _, end = figure.period = mention.period
+        if end and sentence.words[max(place - 1, 0)] in WORDS["closing"]:  # "ended 2024 with 300 stores"
+            figure.period = Period(f"end of {label}", end, end)
 
 
 def _inherit(sentence: Tagged, figures: list[Timing], revises: bool) -> None:
