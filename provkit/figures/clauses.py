@@ -38,9 +38,9 @@ _TIME = re.compile(
     rf"(?:^|(?<=[,ckr]))[iBm]{_PERIODS},?|(?:qi?|[imBot])?{_PERIODS}(?![nNsFT:])|{_PERIODS}[s:]?|i?d?Q(?:n(?![nN]))?"
 )
 _ASIDES = re.compile(r",(?:(?<=[nNs],)[^,F]{1,30},(?=[ehbaUDfy])|(?=,))|\([^()F]{0,12}\)|Yd?[nNso]{1,8},?")
-_OPENING = re.compile(r"[ij][dwznNsoic]{1,12}?(?:,|(?<=[nN])(?=[dw]))")
+_OPENING = re.compile(r"[ijB][dwznNsoic]{1,12}?(?:,|(?<=[nN])(?=[dw]))")
 _VERBS = re.compile(r"[ehbaUDfyR](?:t?[ehbaUDfyR])*")
-_IN_PHRASE, _LINKS = "dwznNsGLoimBtc", "oitBm:(,qdcjkr"
+_IN_PHRASE, _LINKS = "dwznNsGLoimBtcj", "oitBm:(,qdcjkr"
 _FINITE_VERB_FOLLOWS = re.compile(r"[dwnNsoi]{0,12}+r?[ehbafy]")
 _TAIL = re.compile(r"(?:[dwznNsGLoimBta]|e(?![UDbf])|c(?=[dw]?[nN]))*+")
 _PREDICATE = re.compile(r"(?:[dwznNsGLoimBtaehbyUDfr]|c(?=[dw]?[nN]))*+")
@@ -51,7 +51,8 @@ _NOUN_LIST = re.compile(rf"{_MEMBER.pattern}(?:,{_MEMBER.pattern}){{0,10}},?c{_M
 
 def sites(sentence: Tagged, timings: Sequence[Timing]) -> Iterator[tuple[Site, bool]]:
     """A Site for each figure, and whether words of its own were found for it in a list of figures."""
-    words, tags = without(without(sentence, _TIME), _ASIDES)
+    timeless = without(sentence, _TIME) if "T" in sentence.tags or "Q" in sentence.tags else sentence
+    words, tags = without(timeless, _ASIDES)
     clause, start, last = Clause(), 0, -1
     if opening := _OPENING.match(tags):
         clause, start = Clause(opening=read_phrase(words[: opening.end()], opening[0])), opening.end()
@@ -115,7 +116,7 @@ def _phrase_before(lead: Tagged, floor: int, end: int) -> Phrase:
     """The noun phrase that ends at `end`, without the links that lead into it."""
     words, tags = lead
     within = tags[floor:end]
-    start = end - len(within[len(within.rstrip(_IN_PHRASE)) :].lstrip("oimBtcd"))
+    start = end - len(within[len(within.rstrip(_IN_PHRASE)) :].lstrip("oimBtcdj"))
     return read_phrase(words[start:end], tags[start:end]) if start < end else NO_PHRASE
 
 
@@ -141,7 +142,15 @@ def _site(clause: Clause, lead: Tagged, tail: Tagged, is_subject: bool, compared
         verb, forecast = words[position - 1].lower(), forecast or "f" in verbs
 
     body = max(len(tags.rstrip(_LINKS)), position)
-    label, link = _phrase_before(lead, position, body), tags[body:].replace("d", "")
+    label_start = position
+    if position and tags.endswith("o") and "with" in words[position:body]:  # "led the market with a share of X"
+        label_start = words.index("with", position)
+        context = _phrase_before(lead, position, label_start)
+        opening = opening._replace(names=(*opening.names, *context.names), about=(*opening.about, context.head))
+    label, link = (
+        _phrase_before(lead, label_start, body) if body > position else NO_PHRASE,
+        tags[body:].replace("d", ""),
+    )
     after = read_phrase(*tail) if tail.tags else NO_PHRASE
     estimates = position and label.head and (verbs == "y" or verb in ("put", "puts", "valued", "values", "pegged"))
     if estimates or (is_subject and verbs[-1:] == "y"):  # "IDC puts the market at X", "police said X people came"
@@ -163,7 +172,9 @@ def _site(clause: Clause, lead: Tagged, tail: Tagged, is_subject: bool, compared
     return Site(now, label, link, after, is_subject or subject is not clause.subject, bool(position))
 
 
-_SOURCE = re.compile(r"Y(?P<cited>[dTnNsoBm]{1,12})|,d?(?P<before>N+)n?y[iT]*(?:$|,)|,yd?(?P<after>N+)[iT]*$")
+_SOURCE = re.compile(
+    r"Y(?P<cited>[dTnNsoBm]{1,12})|,d?(?:n{1,2}[io]d?)?(?P<before>N+)n?y[iT]*(?:$|,)|,yd?(?P<after>N+)[iT]*$"
+)
 
 
 def cited_source(sentence: Tagged) -> str | None:

@@ -47,7 +47,7 @@ def context_of(document: Document) -> Context:
         published=document.publication_date,
         fiscal=fiscal_calendar(text, own_report=bool(document.subject or document.kind)),
         dollar=_dollar(text),
-        decimal_comma=document.format != "xlsx" and uses_decimal_comma(document.text),
+        decimal_comma=uses_decimal_comma(document.text),
         subject=document.subject,
     )
 

@@ -7,11 +7,12 @@ figures apart, where a metric that says too little would set unrelated figures a
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from provkit.figures.amounts import Quantity
+from provkit.figures.amounts import TIME_UNITS, Quantity
 from provkit.figures.clauses import Site, sites
 from provkit.figures.phrases import Words
 from provkit.figures.tagging import ACTIONS, WORDS, Tagged, singular
 from provkit.figures.timing import Timing
+from provkit.figures.units import is_physical
 
 
 class Measure(NamedTuple):
@@ -28,6 +29,7 @@ class Measure(NamedTuple):
 
 
 _Earlier = Sequence[tuple[Measure, Quantity]]
+_NAMELESS = WORDS["vague"] | WORDS["forecasts"]
 _RATIOS = ("%", "fraction")
 
 
@@ -56,7 +58,7 @@ def _measure(site: Site, amount: Quantity, timing: Timing, earlier: _Earlier) ->
     if amount.signed and (amount.number > 0 or link == "(") and not amount.unit:
         moves = True  # "(+73,000)"
 
-    if earlier and not WORDS["statistics"].isdisjoint(statistic := (*clause.subject.head[-2:], *label.head)):
+    if earlier and not WORDS["statistics"].isdisjoint(statistic := label.head or clause.subject.head):
         whole = next((measure for measure, _ in earlier if WORDS["statistics"].isdisjoint(measure.metric)), Measure())
         return whole._replace(metric=whole.metric and (*whole.metric, *statistic), change=False, direction=0)
     if earlier and _goes_on(site, amount, earlier):
@@ -97,7 +99,7 @@ def _goes_on(site: Site, amount: Quantity, earlier: _Earlier) -> bool:
         return False
     if "j" in site.link:  # "$5m, of which $2m" is a part and not the whole
         return False
-    if site.label.head and not (WORDS["vague"] | WORDS["forecasts"]).issuperset(site.label.head):
+    if site.label.head and not _NAMELESS.issuperset(site.label.head):
         return False
     previous = earlier[-1][1]
     if amount.counted:
@@ -141,8 +143,10 @@ def _fresh(site: Site, amount: Quantity) -> Measure:
     own, forecast = subject.own or label.own or after.own, not WORDS["forecasts"].isdisjoint(metric)
     if forecast:
         metric = tuple(word for word in metric if word not in WORDS["forecasts"])
-    if "market" in metric:
-        metric = _market(metric, about)
+    if not WORDS["markets"].isdisjoint(metric):
+        metric = _market(
+            metric, about, amount.money or subject.changes or label.changes or site.clause.verbs[-1:] in ("U", "D")
+        )
     elif (
         clause.speaker
         and clause.speaker not in names
@@ -162,7 +166,7 @@ def _metric(site: Site, amount: Quantity, about: list[Words]) -> tuple[Words, li
     """The words that name the measure, which may be taken out of `about`, and the other words of the clause."""
     clause, label, _, after, _, _ = site
     subject, kind = clause.subject.head, clause.verbs[-1:]
-    acts = kind == "a" and not _direction(site, amount)
+    acts = (kind == "a" or (clause.verb in ACTIONS and not (amount.money and subject))) and not _direction(site, amount)
     if acts and clause.verb in WORDS["having"] and (label.head or (amount.money and (after.head or after.about))):
         acts = False
     things = () if amount.counted and len(after.head) == 1 else after.head
@@ -178,7 +182,7 @@ def _metric(site: Site, amount: Quantity, about: list[Words]) -> tuple[Words, li
         metric, spare = subject, []
     if passive := next((word for word in metric[1:] if word in ACTIONS and word.endswith(_PARTICIPLES)), None):
         metric = _acted(tuple(word for word in metric if word != passive), passive)
-    elif acts:
+    elif acts and (metric or clause.verb in ACTIONS or is_physical(amount.unit)) and amount.unit not in TIME_UNITS:
         metric = _acted(metric, clause.verb)
     return ("share", "of", *metric) if share else metric, spare
 
@@ -190,19 +194,21 @@ def _acted(things: Words, verb: str) -> Words:
     """The measure that an action gives: "tablet shipments" for tablets shipped, "calls answered" for want of a noun."""
     action = ACTIONS.get(verb)
     if not action:
-        return things and (*things, verb)
+        return (*things, verb)
     if WORDS["people"].issuperset(things):
         return (action,)
     return things if action == "employees" else (*things[:-1], singular(things[-1]), action)
 
 
-def _market(metric: Words, about: list[Words]) -> Words:
+def _market(metric: Words, about: list[Words], is_size: bool) -> Words:
     """One wording for a market, whose size is then the measure, and one for a share of it."""
+    if is_size and metric[-1] in WORDS["markets"]:
+        metric = (*metric[:-1], "market")
     if metric[-1] == "market" and metric[1:2] == ("of",) and metric[0] in ("share", "size", "value"):
         metric = (*metric[2:], metric[0])
     if metric[-2:] in (("market", "size"), ("market", "value")) and len(metric) > 2:
         metric = metric[:-1]
-    if metric == ("market",) and about:  # "the market for home batteries"
+    if metric == ("market",) and about and about[0]:  # "the market for home batteries"
         *things, last = about.pop(0)
         return (*things, singular(last), "market")
     return metric

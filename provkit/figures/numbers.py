@@ -95,6 +95,8 @@ _BARE_POINT = re.compile(r"\.(?<=[0-9]\.)[0-9]{1,2}(?![0-9]|[,.][0-9])|,(?<=[0-9
 
 def uses_decimal_comma(text: str) -> bool | None:
     """Whether the text's unambiguous numbers use a decimal comma, or None when it mixes both styles."""
+    if not _BARE_COMMA.search(text):
+        return False
     for comma, point, enough in ((_DECIMAL_COMMA, _DECIMAL_POINT, 1), (_BARE_COMMA, _BARE_POINT, 3)):
         if (commas := len(comma.findall(text))) >= enough:
             points = len(point.findall(text))

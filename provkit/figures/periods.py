@@ -38,6 +38,7 @@ class _Shape(NamedTuple):
     after: int = 0  # months of the year that come before a part
     weeks: int = 0
     days: Days = None
+    label: str = ""  # where the label is not all of the words
 
 
 class _Reading(NamedTuple):
@@ -92,6 +93,14 @@ def _count(words: str) -> int:
     return sum(int(w) if w.isdigit() else NUMBER_WORDS.get(w, 0) for w in re.findall(r"\b[0-9]+\b|[a-z]+", words))
 
 
+@_rule(
+    rf"(?P<words>(?:(?P<quarter>q[1-4]|{_ORDINAL} quarter)(?: of)? ?)?{_MARKED_YEAR}),? (?P<open>\()?(?:which |(?:the )?year )?"
+    rf"end(?:ed|ing|s)(?: on| in)? (?P<day>{DAY_OF_YEAR}|{MONTH})\.?,? (?P<year>{YEAR})(?(open)\)?)"
+)
+def _label_with_its_end(match: re.Match[str], text: str) -> list[_Shape]:
+    return [_Shape("ended", "", match["day"], 3 if match["quarter"] else 12, label=_printed(match, text))]
+
+
 @_rule(rf"(?P<one>{_LENGTH})(?:{_AND}(?P<two>{_LENGTH}))?(?P<words>{_ENDED} (?P<day>{DAY_OF_YEAR}|{MONTH})){_IN_YEAR}")
 def _ended(match: re.Match[str], text: str) -> list[_Shape]:
     shapes = []
@@ -120,7 +129,7 @@ _PART = rf"(?:fiscal )?(?P<n>{_ORDINAL})(?: |-)(?:fiscal(?: |-))?(?P<unit>quarte
 
 @_rule(
     rf"(?P<words>{_PART})s?{_OF_YEAR}",
-    rf"(?P<words>(?P<n>{_ORDINAL}))(?=(?:, {_ORDINAL})?{_AND}{_ORDINAL} (?P<unit>quarter)s)",
+    rf"(?P<words>(?P<n>{_ORDINAL}))(?=(?:, {_ORDINAL})?{_AND}{_ORDINAL} (?P<unit>quarter))",
     rf"(?P<words>(?P<n>last) (?P<unit>quarter|half))(?= of (?:the )?{_ANY_YEAR}){_OF_YEAR}",
     rf"(?P<words>(?P<unit>[qh])(?P<n>[1-4]))(?:(?![a-z0-9])|(?=fy|[0-9]{{2}})){_SHORT_YEAR}",
     rf"(?P<words>(?P<n>[1-4])(?P<unit>q|h(?= ?(?:fy|20[0-9]{{2}}\b)|['’]?[0-9]{{2}}\b)))(?:\b|(?=fy|[0-9])){_SHORT_YEAR}",
@@ -213,8 +222,12 @@ _EDGE = spaced(
     r"(?:(?P<edge>end|close|start|beginning) of (?:the )?|end(?: |-))"
 )
 _YEAR_END = spaced(r" (?:fiscal )?year(?: |-)end\b")
-_WORD_OPENERS = [*_LISTS["openers"], *MONTHS, *_ORDINALS, *NUMBER_WORDS]
-_OPENER = re.compile(rf"\b(?:[0-9](?<![0-9][.,][0-9])|[qh][1-4]|[fc]y|{any_of(_WORD_OPENERS)}\b(?<!\ba)|a(?=\s[yqm]))")
+# Most numbers and ordinals open no period. One look at what follows them spares trying every rule.
+_OPENER = spaced(
+    rf"\b(?:(?=[0-9])(?<![0-9][.,])(?:{YEAR}|[0-9]{{1,2}}(?=[qh]|m ?[f0-9]|st|nd|rd|th|[-–/.][0-9]++[-/.\s]|\.?(?: |-){MONTH}))"
+    rf"|{_COUNT}(?=-?(?: ?(?:month|week|year|fiscal|quarter)| and | to [0-9]))"
+    rf"|[qh][1-4]|[fc]y|a(?= [yqm])|{any_of([*_LISTS['openers'], *MONTHS, *_ORDINALS])}\b)"
+)
 _JOIN = spaced(rf"{_AND}(?:in |for )?(?:the )?| or | (?:compared (?:to|with)|versus|vs\.?) (?:the )?")
 _THROUGH = spaced(rf" ?{_DASH} ?| (?:to|through|until|till) ")
 _BETWEEN, _COMBINED = spaced(r"\bbetween $"), spaced(r" (?:combined|together)\b")
@@ -347,15 +360,17 @@ def _mention(reading: _Reading, text: str, context: Context, ahead: bool) -> Men
     if days and edge:
         days = (days[1], days[1]) if edge in ("end", "close") else (days[0], days[0])
     words = text[start:end].split() if whole else [edge and f"{edge} of", shape.words, year or ""]
-    period = Period(" ".join(filter(None, words)), *days or ())
+    period = Period(shape.label or " ".join(filter(None, words)), *days or ())
     return Mention(start, end, period, shape.months if shape.kind == "earlier" else 0)
 
 
 def mentions(text: str, lower: str, context: Context, ahead: bool = False) -> list[Mention]:
     """The periods of a text, given also in lower case. With `ahead`, "in June" is the next June and not the last."""
     found: list[Mention] = []
+    if not (readings := list(_read(text, lower))):
+        return found
     previous: _Reading | None = None
-    for reading in _lend(list(_read(text, lower)), lower):
+    for reading in _lend(readings, lower):
         mention = _mention(reading, text, context, ahead)
         if previous and _is_range(previous, reading, lower):
             first, last = found[-1].period, mention.period

@@ -32,6 +32,8 @@ _GROWTH_WORDS = WORDS["growth"] | {"compound", "compounded", "annual"}
 def read_phrase(words: list[str], tags: str) -> Phrase:
     if tags[0] == "z":  # "this amount" names nothing without the sentence before it
         return Phrase()
+    if not tags.strip("N") and not is_common(words[-1].lower()):  # the commonest phrase of all
+        return Phrase(names=(" ".join(words),))
     owners: list[str] = []
     places: list[str] = []
     qualifiers: list[str] = []
@@ -78,11 +80,16 @@ def _split(words: list[str], tags: str) -> tuple[list[str], list[str], list[str]
         lower = name.lower().split()
         if run[2]:
             possessors.append(name)
-        elif lower[-1] in WORDS["markets"] or all(map(is_common, lower)):
+        elif (
+            lower[-1] in WORDS["markets"]
+            or all(map(is_common, lower))
+            or (name.isupper() and words[-1] in WORDS["gauges"])
+        ):
             tags = tags[: run.start()] + "n" * len(run[1]) + tags[run.end(1) :]
         else:
             names.append(name)
-    return [word.lower() for word, kind in zip(words, tags, strict=True) if kind in _CONTENT], names, possessors
+    tags = tags.removesuffix("h")  # "gyms were operated" says no more than "gyms"
+    return [word.lower() for word, kind in zip(words, tags, strict=False) if kind in _CONTENT], names, possessors
 
 
 def _trimmed(words: list[str]) -> Words:

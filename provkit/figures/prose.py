@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from provkit.figures.amounts import Bound, Quantity
 from provkit.figures.clauses import cited_source
 from provkit.figures.context import Context, published_text
+from provkit.figures.fiscal import fiscal_calendar
 from provkit.figures.measures import Measure, measures
 from provkit.figures.numbers import uses_decimal_comma
 from provkit.figures.periods import Mention, mentions
@@ -37,7 +39,12 @@ def parse_figures(text: str, published: str | date | None = None) -> list[Figure
     """
     if not isinstance(text, str):
         raise TypeError(f"parse_figures reads a string, not {type(text).__name__}")
-    return figures_in(text, Context(published_text(published), decimal_comma=uses_decimal_comma(text)))
+    fiscal = fiscal_calendar(lowered(text), own_report=False) if _FISCAL.search(text) else None
+    return figures_in(text, _context(published_text(published), fiscal, "USD", uses_decimal_comma(text)))
+
+
+_FISCAL = re.compile(r"year,? (?:end|to|which|that)")
+_context = lru_cache(maxsize=256)(Context)
 
 
 def figures_in(text: str, context: Context) -> list[Figure]:
@@ -118,7 +125,7 @@ def _borrow_periods(
     for timing, measure in zip(times, found, strict=True):
         if timing.back:
             timing.period = shifted(setting.period, timing.back)
-        elif not (timing.compared or measure.forecast):
+        elif measure.metric and not (timing.compared or measure.forecast):
             timing.period = setting.period
 
 
@@ -166,9 +173,9 @@ def _named(measure: Measure, context: Context, setting: Setting) -> tuple[str | 
     if measure.metric[-1:] == ("market",):
         subject, metric = (metric if metric != "market" else setting.subject), "market size"
     elif subject:
-        names = [name for name in names if not _same_company(name, subject)] or (
-            [setting.scope] if setting.scope else []
-        )
+        names = [name for name in names if not _same_company(name, subject)]
+        if setting.scope and setting.scope.lower() not in metric:
+            names.append(setting.scope)
     elif measure.own and not measure.speaker:
         subject = setting.subject
     elif names:

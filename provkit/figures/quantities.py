@@ -99,6 +99,7 @@ _REFERENCE = spaced(
     rf"(?i:\b{any_of(LISTS['references'])})\.? (?:[0-9][\w.]{{0,6}}(?:,? and|,| to| or| through) ){{0,4}}\Z|(?:\bper |\[)\Z"
 )
 _CAPITAL = spaced(r" [A-Z](?:(?P<capitals>[A-Z])|[a-z.])")
+_NUMBERING = re.compile(r"[0-9.]{1,12}+(?:(?<=\.)\Z|\s*+[A-Z][A-Za-z])")
 _SCORE = re.compile(r"(?<![0-9.,])(?:[0-9]{1,2}[-–][0-9]{1,2})(?![0-9]|[.,][0-9])")
 _LETTER_UNITS = ("A", "times", "pence", "s", "t", "V", "W", "L")
 
@@ -116,6 +117,10 @@ def _is_figure(amount: Quantity, text: str) -> bool:
         return False
     if not amount.bare or "," in printed or amount.signed:
         return True
+    if not start and not amount.counted and _NUMBERING.match(text):
+        return False
+    if amount.high and amount.high > 50 * amount.number > 0 and not amount.counted:  # "333-118764"
+        return False
     capital = _CAPITAL.match(text, end)
     if printed.isdigit():
         is_mark = amount.number < 100 and text.startswith(")" if start else (")", ". ", ":"), end)

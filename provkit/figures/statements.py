@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from operator import attrgetter
 
 from provkit.figures.amounts import MULTIPLIERS
@@ -14,15 +13,15 @@ from provkit.figures.periods import find_periods
 from provkit.figures.prose import Setting, sentence_figures
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.tables import table_statements
-from provkit.figures.tagging import WORDS
+from provkit.figures.tagging import WORDS, is_common
 from provkit.figures.vocabulary import spaced
 from provkit.records.document import Document
-from provkit.records.figure import Figure, Period, Statement
+from provkit.records.figure import Figure, Statement
 
 _DIGIT = re.compile("[0-9]")
 # "One" is left out: alone it is seldom a figure, and nearly every page has it.
 _NUMBER_WORDS = frozenset((*NUMBER_WORDS, *MULTIPLIERS, "half", "third", "thirds", "fifth", "percent")) - {"one"}
-_COMPARISON = spaced(r"(?i) ?(?:compared (?:with|to)|versus|vs\.?) (?:the )?")
+_COMPARISON = spaced(r"(?i) ?(?:(?:as )?compared (?:with|to)|versus|vs\.?) (?:the )?")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -43,12 +42,15 @@ def sentence_statement(document: Document, start: int, end: int, figure: Figure 
 
 
 def _prose(document: Document, context: Context) -> Iterator[Statement]:
-    text = document.text
+    text, section = document.text, Setting()
     for block in document.blocks:
-        if block.kind in ("table", "furniture") or not _has_number(text[block.start : block.end]):
+        if block.kind in ("table", "furniture"):
             continue
-        period, scope = _under(block.heading, context) if block.kind != "heading" else (None, None)
-        setting = Setting(period, None, scope)
+        if block.kind == "heading":
+            section = _under(text[block.start : block.end], section, context)
+        if not _has_number(text[block.start : block.end]):
+            continue
+        setting = Setting() if block.kind == "heading" else Setting(section.period, None, section.scope)
         for start, end in sentence_spans(text, block.start, block.end):
             if _has_number(sentence := text[start:end]):
                 for figure in sentence_figures(sentence, start, context, setting):
@@ -62,15 +64,19 @@ def _has_number(text: str) -> bool:
     return "a quarter of" in lower or not _NUMBER_WORDS.isdisjoint(lower.replace("-", " ").split())
 
 
-@lru_cache(maxsize=256)
-def _under(heading: str, context: Context) -> tuple[Period | None, str | None]:
+def _under(heading: str, above: Setting, context: Context) -> Setting:
     """The period that a heading sets, and the part of a company's business that it names."""
-    found = find_periods(heading, context)
+    if len(heading) > 160:
+        return Setting()
+    found = find_periods(heading, context) if _DIGIT.search(heading) else []
     compares = len(found) == 2 and _COMPARISON.fullmatch(heading, found[0][1], found[1][0])
     period = found[0][2] if len(found) == 1 or compares else None
-    words = (
-        set(_WORD.findall(heading.lower()))
-        - WORDS["plain_headings"]
-        - set(_WORD.findall((context.subject or "").lower()))
-    )
-    return period, " ".join(heading.split()) if words and not found and len(heading) < 80 else None
+    if period and period.start and period.start == period.end:  # a dateline, more often than a balance date
+        period = None
+    words = _WORD.findall(heading.lower())
+    company = _WORD.findall((context.subject or "").lower())
+    specific = [word for word in words if word not in WORDS["plain_headings"] and word not in company]
+    within_segment = "segment" in (above.scope or "").lower() and "segment" not in words
+    if found or (within_segment and specific and all(map(is_common, specific))):
+        return Setting(period, None, above.scope if within_segment or compares else None)
+    return Setting(scope=" ".join(heading.split()) if specific and words[0] not in ("note", "item") else None)

@@ -70,7 +70,10 @@ def tag_of(word: str) -> str:
             return known or "n"
         if lower.endswith(("n't", "n’t")):
             return "K"
-        return "l" if lower.endswith("ly") else "a" if lower.endswith("ed") and "-" not in lower else "n"
+        is_past = lower.endswith("ed") and not lower.endswith(("weed", "feed", "seed")) and "-" not in lower
+        return "l" if lower.endswith("ly") else "a" if is_past else "n"
+    if word[-1] == "s" and word[:-1].isupper() and len(word) > 2:  # "MAUs"
+        return "n"
     if word.isupper() and len(word) > 1 and known not in ("n", "Q"):
         return "N"
     return known if known and known not in "abhUDfy" and lower not in ("united", "limited") else "N"
@@ -151,7 +154,8 @@ def tag(text: str, spans: Sequence[tuple[int, int, str]]) -> Tagged:
     for match in _JOINED_NAME.finditer(shape):
         if (word := words[match.start()]) in ("&", "of", "plc") or word[0].isdigit():
             tags[match.start()] = "N"
-    return without(Tagged(words, "".join(tags)), _ADVERBS)
+    sentence = Tagged(words, "".join(tags))
+    return without(sentence, _ADVERBS) if "x" in sentence.tags else sentence
 
 
 _ADVERBS = re.compile("x+")
@@ -161,8 +165,9 @@ def without(sentence: Tagged, pattern: re.Pattern[str]) -> Tagged:
     """The sentence less each run of tags that the pattern matches."""
     words, tags = sentence
     kept: list[str] = []
-    position = 0
+    pieces, position = [], 0
     for match in pattern.finditer(tags):
         kept += words[position : match.start()]
+        pieces.append(tags[position : match.start()])
         position = match.end()
-    return Tagged(kept + words[position:], pattern.sub("", tags)) if position else sentence
+    return Tagged(kept + words[position:], "".join(pieces) + tags[position:]) if position else sentence
