@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from unicodedata import normalize
 
+from provkit.figures.table_cells import LONGEST_CELL
 from provkit.records.document import Block, Cell, Document, Link, Page, Table, TableRow
-from provkit.sources.grids import Row, has_numbers, is_mark, is_sentence, tidy
+from provkit.sources.grids import Row, has_numbers, is_mark, tidy
 from provkit.sources.inline import ANCHOR, LINK_START, MARKUP, plain
 
 _NOTE_LENGTH = 80  # a lone cell this long, under a table's last numbers, is a note
@@ -67,13 +68,11 @@ class Builder:
             start = self._length
             printed = tuple(map(self._row, rows[:end]))
             self._tables.append(Table(start, self._length - 1, printed, sheet))
-            # A sentence in a cell is a paragraph, so that its figures are read as prose.
-            for row, cells in zip(rows[1:end], (row.cells for row in printed[1:]), strict=True):
-                for entry, cell in zip(row.cells[1:], cells[1:], strict=False):
-                    if is_sentence(entry.text) and entry.first == entry.last and re.search(r"\d", entry.text):
-                        self._blocks.append(Block(start, cell.start, "table", self._heading))
-                        self._blocks.append(Block(cell.start, cell.end, "paragraph", self._heading))
-                        start = cell.end
+            # A passage too long to be a value is a paragraph, so that its figures are read as prose.
+            for cell in (cell for row in printed[1:] for cell in row.cells[1:] if cell.end - cell.start > LONGEST_CELL):
+                self._blocks.append(Block(start, cell.start, "table", self._heading))
+                self._blocks.append(Block(cell.start, cell.end, "paragraph", self._heading))
+                start = cell.end
             if start < self._length - 1:
                 self._blocks.append(Block(start, self._length - 1, "table", self._heading))
             self._put("\n")

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _TOKEN = re.compile(r'"[^"]*+"|\[[^\[\]]*+\]|[\\_*].|General|[eE][-+]0+|.', re.I)
+_SWAP_MARKS = str.maketrans(".,", ",.")
 _PLACEHOLDERS = ("0", "#", "?")
 _ARITHMETIC = Context(prec=700, rounding=ROUND_HALF_UP)  # enough digits for any float; Excel rounds halves up
 
@@ -18,7 +19,7 @@ class _Section(NamedTuple):
     percent: bool
 
 
-def shown(value: object, number_format: str) -> str:
+def shown(value: object, number_format: str, decimal_comma: bool = False) -> str:
     if isinstance(value, date):
         return _date(value, number_format)
     if isinstance(value, bool) or not isinstance(value, int | float):
@@ -30,7 +31,8 @@ def shown(value: object, number_format: str) -> str:
     whole, _, decimals = digits.rstrip(",").partition(".")
     if digits:
         number = number.quantize(Decimal(1).scaleb(-len(decimals)), context=_ARITHMETIC)
-    text = f"{prefix}{number:{',' * (',' in whole)}f}{suffix}".strip()
+    numeral = f"{number:{',' * (',' in whole)}f}"
+    text = f"{prefix}{numeral.translate(_SWAP_MARKS) if decimal_comma else numeral}{suffix}".strip()
     signed = own_negative and (re.search("[-−–]", prefix) or prefix.lstrip("$€£¥ ").startswith("("))
     return f"-{text.removesuffix('-')}" if value < 0 and number and not signed else text  # red type alone is no sign
 

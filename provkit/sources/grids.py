@@ -45,7 +45,7 @@ def has_numbers(rows: Sequence[Row]) -> bool:
         first, *others = (plain(cell.text) for cell in row.cells)
         if len(others) == 1 and is_mark(first):
             continue
-        short = [text for text in others if not is_sentence(text)]
+        short = [text for text in others if not _is_sentence(text)]
         if any(map(_DIGIT.search, short)) or (_NUMBER.fullmatch(first) and len(rows) > 1 and short == others):
             return True
     return False
@@ -56,7 +56,7 @@ def is_mark(text: str) -> bool:
     return bool(_MARK.fullmatch(text))
 
 
-def is_sentence(text: str) -> bool:
+def _is_sentence(text: str) -> bool:
     return len(text) > 20 and len(_SMALL_WORD.findall(text)) >= (3 if text.endswith(".") else 5)
 
 

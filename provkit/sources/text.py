@@ -13,6 +13,7 @@ _BULLET = re.compile(r"\s*(?:[-*•–▪]|\d{1,2}[.)]|\[\d{1,3}\])\s")
 _PIPE = re.compile(r"(?<!\\)\|")
 _SPACED_CELL = re.compile(r"\S+(?: \S+)*")
 _VALUE = re.compile(r"[-−+($€£¥ ]{0,4}\d[\d.,]{0,20}(?: ?[^\s\d]{1,4})?")
+_TYPED_STOP = re.compile(r"[a-z]{3}\.  [A-Z][a-z]")  # two spaces between sentences, and not columns
 _LEADER_DOTS = re.compile(r"\.{3,}")
 _LONGEST_HEADING = 80
 
@@ -51,7 +52,10 @@ def _aligned_rows(lines: list[str]) -> list[Row]:
         for line in lines:
             cells = _SPACED_CELL.finditer(_LEADER_DOTS.sub(lambda dots: " " * len(dots[0]), line.expandtabs()))
             rows.append(Row([Entry(cell[0], cell.start(), cell.end() - 1) for cell in cells], leading_space(line)))
-    valued = sum(len(row.cells) > 1 and bool(_VALUE.fullmatch(row.cells[-1].text)) for row in rows)
+    valued = sum(
+        len(row.cells) > 1 and bool(_VALUE.fullmatch(row.cells[-1].text)) and not _TYPED_STOP.search(line)
+        for row, line in zip(rows, lines, strict=True)
+    )
     return rows if valued >= max(2, len(rows) / 2) else []
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from provkit.figures.dates import find_dates
 from provkit.figures.vocabulary import any_of, word_set
 from provkit.records.document import Document
 from provkit.records.errors import SourceError
@@ -13,9 +14,9 @@ from provkit.sources.metadata import Metadata, class_words, date_by_headline, te
 _ROLES, _ERROR_TITLES, _WALL_TITLES = (
     word_set("web", key) for key in ("surrounding_roles", "error_titles", "wall_titles")
 )
-_SURROUNDING, _LONG_SURROUNDING, _EDGE, _WALL, _SHELL = (
+_SURROUNDING, _LONG_SURROUNDING, _OTHER_VOICES, _EDGE, _WALL, _SHELL = (
     re.compile(rf"\b{any_of(word_set('web', key))}\b")
-    for key in ("surroundings", "long_surroundings", "page_edges", "wall_phrases", "shell_phrases")
+    for key in ("surroundings", "long_surroundings", "other_voices", "page_edges", "wall_phrases", "shell_phrases")
 )
 _STATUS = re.compile(r"(?:http )?(?:error )?(?:40[0-4]|410|429|50[0-4])\b(?: error)? ?|sorry,? ")
 _CONTAINERS = (
@@ -33,6 +34,8 @@ _CONTAINERS = (
     "table",
     "p",
 )
+_AMOUNT = re.compile(r"\d ?%|[$€£]\d|\d [mb]illion")
+_PUBLISHED = re.compile(r"\b(?:Published|Posted|Issued|Released)\b")
 _LITTLE_TEXT = 600
 
 
@@ -63,12 +66,22 @@ def _remove_surroundings(root: Element) -> None:
     for element in suspects:
         holds_content = element.xpath(".//main | .//*[@role='main'] | .//table[.//th and count(.//tr) > 1][not(.//a)]")
         headline = element.find(".//h1")
-        if headline is not None and headline.find(".//a") is None and element.tag != "nav":
+        if element.tag != "nav" and ((headline is not None and headline.find(".//a") is None) or _informs(element)):
             continue
         may_be_long = element.tag == "footer" or _LONG_SURROUNDING.search(class_words(element))
         most = half if may_be_long else min(half, _LITTLE_TEXT)
         if not holds_content and (element.tag in ("nav", "button") or _prose_length(element) <= most):
             element.clear(keep_tail=True)  # type: ignore[call-arg]
+
+
+def _informs(element: Element) -> bool:
+    """Whether a header or footer dates the page, or a section with an unlucky name, such as "cookies", has figures."""
+    names = class_words(element)
+    if _OTHER_VOICES.search(names) or names.startswith("comment"):
+        return False
+    if element.tag in ("header", "footer"):
+        return bool(_PUBLISHED.search(text := text_of(element))) and len(text) < _LITTLE_TEXT and bool(find_dates(text))
+    return element.tag != "aside" and any(_AMOUNT.search(text_of(p)) for p in element.iterfind("p"))
 
 
 def _looks_surrounding(element: Element) -> bool:
@@ -105,7 +118,7 @@ def _check_content(document: Document, headlines: list[str], asks_password: bool
     parts = [part for line in headlines for part in re.split(r"[|:!.…?·–—()]| - ", line.lower().replace("’", "'"))]
     names = {_STATUS.sub("", part.strip(), count=1) or "error" for part in parts if part.strip()}
     little = len(words) < _LITTLE_TEXT
-    if names & _ERROR_TITLES and (little or not re.search(r"\d ?%|[$€£]\d", words)):
+    if names & _ERROR_TITLES and (little or not _AMOUNT.search(words)):
         raise SourceError("it is an error page, not the document")
     if little and (names & _WALL_TITLES or _WALL.search(words) or (asks_password and not re.search(r"\d", words))):
         raise SourceError("it is a login, subscription or robot check; save the page from a browser and add that file")

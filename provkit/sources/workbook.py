@@ -12,6 +12,7 @@ from openpyxl import load_workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.utils import range_boundaries
 
+from provkit.figures.numbers import uses_decimal_comma
 from provkit.records.document import Document
 from provkit.sources import inline, limits
 from provkit.sources.builder import Builder
@@ -25,8 +26,12 @@ _ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")  # how a workbook stores control c
 @limits.damage_named("XLSX")
 def read_xlsx(content: bytes) -> Document:
     builder = Builder()
-    for sheet, cells in _sheets(content):
-        texts = {place: text for place, cell in cells.items() if (text := _text(cell)).strip()}
+    sheets = list(_sheets(content))
+    # Stored numbers are printed in the style of the typed ones, so that 1.234 means one thing throughout.
+    typed = (cell.value for _, cells in sheets for cell in cells.values() if isinstance(cell.value, str))
+    decimal_comma = bool(uses_decimal_comma("\n".join(typed)))
+    for sheet, cells in sheets:
+        texts = {place: text for place, cell in cells.items() if (text := _text(cell, decimal_comma)).strip()}
         widths = {}
         # Reading a row at a time is quick, but leaves merged cells to us.
         for merged in _MERGED.findall(ZipFile(BytesIO(content)).read(sheet._worksheet_path)):
@@ -78,10 +83,12 @@ def _sheets(content: bytes) -> Iterator[tuple[Any, dict[tuple[int, int], Any]]]:
             yield sheet, cells
 
 
-def _text(cell: Any) -> str:
+def _text(cell: Any, decimal_comma: bool = False) -> str:
     if isinstance(cell.value, CellRichText):
         return "".join(
             inline.raised(str(run)) if isinstance(run, TextBlock) and run.font.vertAlign == "superscript" else str(run)
             for run in cell.value
         )
-    return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), shown(cell.value, cell.number_format or "General"))
+    if isinstance(cell.value, str):
+        return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), cell.value)
+    return shown(cell.value, cell.number_format or "General", decimal_comma)

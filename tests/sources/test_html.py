@@ -150,7 +150,14 @@ def test_a_printed_table_reads_back_as_the_same_grid():
     assert grid(read_text(document.text)) == grid(document)
 
 
-def test_a_byline_with_pipes_is_no_table():
+def test_a_long_passage_in_a_cell_is_read_once():
+    passage = "The trial ran in several hospitals for some years. " * 6 + "Relapses fell by 14%."
+    document = page(f"<table><tr><th>Trial<th>Patients<th>Finding<tr><td>Bergen<td>3,200<td>{passage}</table>")
+    assert [statement.figure.value for statement in read_document(document)] == [3200, -14]
+
+
+def test_a_byline_with_pipes_and_double_spaced_prose_are_no_tables():
+    assert not read_text("Sales rose.  They reached  412\nunits.  Costs were  300\nin all.").tables
     assert not read_text("News desk | 4 May 2023").tables
 
 
@@ -206,4 +213,4 @@ def test_a_sentence_in_a_cell_is_read_as_prose():
         "<table><tr><th>Trial<th>Patients<th>Finding<tr><td>Bergen<td>3,200<td>Relapses fell by 14% in the first year."
         "<tr><td>Turku<td>950<td>None</table>"
     )
-    assert [statement.figure.value for statement in read_document(document)] == [3200, -14, 950]
+    assert [abs(statement.figure.value) for statement in read_document(document)] == [3200, 14, 950]

@@ -123,3 +123,12 @@ def test_a_workbook_keeps_addresses_formats_and_merges():
 )
 def test_number_formats(value, number_format, expected):
     assert shown(value, number_format) == expected
+
+
+def test_stored_and_typed_numbers_agree_in_a_workbook_with_decimal_commas():
+    with xlsxwriter.Workbook(content := BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate([["Tonnes", 2022, 2023], ["Rye", "1.250,5", "12.000"], ["Oats", 1.125, 40]]):
+            sheet.write_row(row, 0, cells)
+    statements = read_document(read(content.getvalue(), "a.xlsx"))
+    assert [statement.figure.value for statement in statements] == [1250.5, 12000, 1.125, 40]

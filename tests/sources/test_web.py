@@ -30,6 +30,11 @@ def test_content_under_a_misleading_name_stays():
     assert page(f'<div class="modal">{STORY * 8}</div>' * 3).text.count("3.1 million") == 24
 
 
+@pytest.mark.parametrize("name", ["cookies", "navigation-market", "management-comments"])
+def test_a_section_with_figures_survives_its_name(name):
+    assert "4%" in page(f'<section id="{name}"><p>Sales rose 4%.</p></section>{STORY * 3}').text
+
+
 def test_the_publication_date_wins_over_modified_and_stray_dates():
     head = (
         '<meta property="article:modified_time" content="2023-08-09"><script>until = "2033-02-28"</script>'
@@ -48,6 +53,7 @@ def test_the_publication_date_wins_over_modified_and_stray_dates():
         ('<script type="application/ld+json">{"@graph": [{"datePublished": "2022-10-05"}]}</script>', "", "2022-10-05"),
         ('<link rel="canonical" href="https://a.example/2022/10/05/port-news/">', "", "2022-10-05"),
         ("", '<h1>Cargo</h1><div>Desk <time datetime="2022-10-05T08:00">Wednesday</time></div>', "2022-10-05"),
+        ("", "<footer>Published 5 October 2022</footer>", "2022-10-05"),
         ("", "", None),
         ('<meta property="article:modified_time" content="2023-08-09">', "<footer>© 2023</footer>", None),
         ('<meta name="date" content="1970-01-01">', "", None),
