@@ -9,7 +9,7 @@ from typing import NamedTuple
 from provkit.figures.context import Context
 from provkit.figures.periods import find_periods
 from provkit.figures.sentences import sentence_spans
-from provkit.figures.table_labels import Label, read_label
+from provkit.figures.table_labels import NO_LABEL, Label, read_label
 from provkit.figures.table_periods import NEVER, When, split_when
 from provkit.figures.table_words import either, flat, has, is_a, pattern, trimmed
 from provkit.figures.terms import name_key
@@ -34,9 +34,10 @@ _INTRODUCES = re.compile(r"(?i):$|\b(?:follow(?:s|ing)|below|(?:the|this) table)
 _STANDING = spaced(
     r"(?i)\btabular\b|\b(?:all|dollar) (?:amounts|figures)\b|\bin (?:the )?tables\b|\bunless otherwise\b"
 )
-_FOOT = spaced(r"(?i)(?:notes?|sources?) ?:|see |\*|\([0-9a-z]\)")
+_FOOT = spaced(r"(?i)(?:# ?)?(?:notes?|sources?) ?:|see |\*|\([0-9a-z]\)")
 _RUNNING_HEAD = spaced(r"(?i)table of contents|\(?(?:continued|unaudited)\)?")
 _DANGLING = spaced(rf"(?i)^(?:{either('joining')},? )++|(?:,? {either('joining')}){{1,6}}$")
+_FOR_A_PART = re.compile(rf"(?i){either('statement')} (?:for|[-–—]) ")
 _ASIDE = re.compile(r" \([^()]{25,}|; |: (?=[a-z])")
 _LONGEST_TITLE, _MOST_LINES, _LONGEST_TOPIC = 160, 8, 14
 _START = attrgetter("start")
@@ -50,7 +51,11 @@ def labels_above(document: Document, table: Table, context: Context) -> tuple[li
         text = document.text[block.start : block.end]
         if block.kind == "table":
             return labels, True
-        if block.kind == "furniture" or _RUNNING_HEAD.fullmatch(text):
+        if _RUNNING_HEAD.fullmatch(text):
+            continue
+        if block.kind == "furniture":  # a unit line or period that heads many pages in a row
+            label = read_label(flat(text), context)
+            labels += [label] if not label.words and (label.units or label.when.length or label.when.point) else []
             continue
         is_line = len(text) <= _LONGEST_TITLE and not _FOOT.match(text)
         if is_line and not _INTRODUCES.search(text[:-1]) and (not text.endswith(".") or _NUMBERING.match(text)):
@@ -74,12 +79,13 @@ def caption_of(document: Document, table: Table, above: list[Label], corner: lis
     own = name_key(context.subject or "")
     inside = [label for label in corner if label.words and not _names_a_column(label.words)]
     titles = [label for label in (*above, *inside) if label.words and name_key(label.words) != own]
+    titles = [label for label in titles if not _FOOT.match(label.text) and not pattern("dateline").match(label.words)]
     if not titles and table.sheet:
         titles = above = [read_label(table.sheet, context)]
     with_units = [label for label in (*corner, *above, *_feet(document, table, context)) if label.units]
     unit_line = max(with_units, key=lambda label: bool(label.units and label.units.power), default=None)
     statement = next((label for label in titles if _is_statement(label.words)), None)
-    title = statement or (titles[0] if titles else Label(""))
+    title = statement or (titles[0] if titles else NO_LABEL)
     # A bare day near a table may be a dateline, and another line's year may be anything.
     dated = (
         label
@@ -94,7 +100,9 @@ def caption_of(document: Document, table: Table, above: list[Label], corner: lis
     heading = flat(block.heading) if block and block.heading != document.title else ""
     if statement or (title.text and not _INTRODUCES.search(title.text) and not any(heading == b.text for b in above)):
         heading = ""
-    is_whole = bool(statement) and not has("part_of_company", title.words)
+    is_whole = bool(statement) and not (
+        has("part_of_company", title.words) or _FOR_A_PART.search(topic_of(title.words))
+    )
     topics = (topic_of(label.words) for label in (title, read_label(heading, context)))
     return Caption(title.text or heading, next(topics), next(topics), whens, unit_line, is_whole)
 

@@ -63,12 +63,13 @@ _AMOUNT = spaced(
     rf"(?: ?(?P<scale>{SCALE}))??(?: ?(?:(?P<unit>{UNIT})|(?P<code>{_CURRENCY}|{CURRENCY_NAME})))?"
     rf"(?:(?: ?/ ?| per )(?P<per>[A-Za-z]{{1,12}}))? ?\)?){_SPREAD}{_MARKS}"
 )
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９，．－（）", "0123456789,.-()")
 _SCIENTIFIC = re.compile(r"(-?[0-9])(?:\.([0-9]{1,17}))?[eE]([-+]?[0-9]{1,2})")
 _PLAIN = re.compile(r"(\$ ?)?(\()?([0-9][0-9,.]{0,24})(?(2)\))")
 _BLANK = spaced(
     rf"(?:{CURRENCY_SIGN})? ?\(?(?:[-–—−‒―]{{1,3}}|(?i:{any_of(word_set('tables', 'blank'))}))\)? ?%?{_MARKS}"
 )
-_LONGEST_CELL = 60
+LONGEST_CELL = 60
 
 
 def is_blank(text: str) -> bool:
@@ -83,10 +84,13 @@ def read_amount(text: str, decimal_comma: bool | None, dollar: str) -> Amount | 
         if not (low := read_numeral(plain[3], decimal_comma)):
             return None
         return Amount(f"-{low[0]}" if plain[2] else low[0], low[1], len(text), plain[1] and dollar)
+    text = text.translate(_FULL_WIDTH)
+    if text[-1:] == "-" and _PLAIN.fullmatch(text[:-1]):  # as accounting systems export a negative number
+        text = f"-{text[:-1]}"
     if written := _SCIENTIFIC.fullmatch(text):
         whole, fraction, exponent = written.groups("")
         return Amount(whole + fraction, len(fraction) - int(exponent), len(text))
-    if len(text) > _LONGEST_CELL or not (match := _AMOUNT.fullmatch(text)):
+    if len(text) > LONGEST_CELL or not (match := _AMOUNT.fullmatch(text)):
         return None
     low, high = (read_numeral((match[end] or "").lstrip("+"), decimal_comma) for end in ("low", "high"))
     sign = match["currency"] or match["code"]
@@ -107,12 +111,13 @@ def read_amount(text: str, decimal_comma: bool | None, dollar: str) -> Amount | 
 
 _SCALE_WORD = rf"(?i:{any_of(SCALES)})\b"
 _ZEROS = r"['’‘]?000(?:,000)?(?:['’]?s)?(?![0-9])|1,000s"
+_PER = r"(?:per |/ ?)(?P<per>[0-9][0-9,\s]{2,9}[a-z\s-]{0,20}|(?!cent\b)[A-Za-z²]{1,12})"
+_GLUED = r"(?P<glued>[kKmMT](?:EUR|USD|SEK|NOK|DKK|CHF|GBP|€|\$))(?!\w)"  # MSEK, TEUR, k€
 _TOKEN = spaced(
-    rf"[\s,;:.]*+(?:(?P<zeros>{_ZEROS})|(?:per |/ ?)(?P<per>[0-9][0-9,\s]{{2,9}}[a-z\s-]{{0,20}}|(?!cent\b)[A-Za-z²]{{1,12}})"
-    rf"|(?P<glued>[kKmMT](?:EUR|USD|SEK|NOK|DKK|CHF|GBP|€|\$))\b|(?P<scale>{_SCALE_WORD})"
+    rf"[\s,;:.]*+(?:(?P<zeros>{_ZEROS})|{_PER}|{_GLUED}|(?P<scale>{_SCALE_WORD})"
     rf"|(?P<currency>{CURRENCY_SIGN}|{CURRENCY_NAME})(?: ?(?P<letter>{SCALE}))?|(?P<unit>{UNIT}|(?i:percentages?)\b)"
-    rf"|(?P<code>[A-Z]{{3}})(?: ?(?P<code_letter>{SCALE})|\b)|(?i:(?P<noun>{either('counted')}|{either('headcount')}|shares)"
-    rf"|{either('unit_filler')}))\.?"
+    rf"|(?P<code>[A-Z]{{3}})(?: ?(?P<code_letter>{SCALE})|\b)"
+    rf"|(?i:(?P<noun>{either('counted')}|{either('headcount')}|shares)|{either('unit_filler')}))\.?"
 )
 _EXCEPT = re.compile(r"\b(?:except|unless|other than|excluding)\b", re.I)
 _IN_SCALE = spaced(rf"(?i:\bin) (?:(?:{CURRENCY_SIGN}|[A-Z]{{3}}) ?)?(?P<scale>{_SCALE_WORD}|{_ZEROS})")
@@ -120,7 +125,7 @@ _SHARES_IN = spaced(rf"(?i:(?<!per.)\bshares?\b(?:(?!dollar)[^;$]){{0,45}}? in) 
 _SHARES = re.compile(r"(?<!per.)(?<!per.common.)\bshares?\b", re.I)
 _ANY_CURRENCY = spaced(rf"(?<![A-Za-z])(?:{CURRENCY_SIGN}(?![a-z]{{3}})|{CURRENCY_NAME})")
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]{1,200})(?:[)\]]|$)")
-_TAIL = re.compile(r"(?:,| in\b| [-–/] | )(?=.{1,40}$)(?! ?per )")
+_TAIL = re.compile(r"(?:,(?![0-9])| in\b| [-–/] | )(?=.{1,40}$)(?! ?per )")
 _AMOUNT_BEFORE = re.compile(r"(?:(?<!19|20)[0-9]{2}|(?<![0-9])[0-9]|\bper|\bof)$")
 _COUNT_WITH_SHARE = re.compile(r"(?i),? ?\b(?:n|no\.?) ?\(%\)")
 _LONGEST_LINE = 250
@@ -130,6 +135,7 @@ def _power(scale: str) -> int:
     return scale_power(scale) or (6 if "000,000" in scale else 3)
 
 
+@lru_cache(maxsize=1 << 13)
 def _spelled_out(phrase: str, dollar: str) -> Units | None:
     """The units of a phrase that holds nothing else: "£m", "EUR thousand", "kg", "per 100,000"."""
     units, position, noun = Units(), 0, None
@@ -185,9 +191,12 @@ def split_units(text: str, dollar: str) -> tuple[str, Units | None, str]:
     if (units := _phrase_units(text, dollar)) and (_spelled_out(_EXCEPT.split(text)[0], dollar) or opens_with_units):
         lead = _IN_SCALE.split(text)[0] if opens_with_units else ""
         return (trimmed(lead) if has("measure", lead) and not _SHARES.search(lead) else ""), units, text
-    for gap in _TAIL.finditer(text, 1):
+    for gap in _TAIL.finditer(text, max(len(text) - 42, 1)):
         rest, tail = text[: gap.start()], text[gap.end() :].strip()
-        units = None if _AMOUNT_BEFORE.search(rest[-5:]) else _spelled_out(tail, dollar)
+        # "Revenue £m" is a label with its unit, and "Sales rose to two million." is not.
+        if gap[0] == " " and (text.endswith((".", ":")) or rest.count(" ") > 5 or _AMOUNT_BEFORE.search(rest[-5:])):
+            continue
+        units = _spelled_out(tail, dollar)
         if units and (units.power or units.currency or units.unit == "%" or (gap[0] != " " and units.unit)):
             return trimmed(rest), units, tail
     return text, None, ""

@@ -41,7 +41,7 @@ class Panel:
     """The rows under one set of headers."""
 
     header: Header
-    shift: int  # 1 where the grid has no column of labels, and its columns were moved along to make one
+    shift: int  # added to the grid's columns, so that column 0 is where labels start or, without any, is empty
     body: list[Row] = field(default_factory=list)
     corner: list[Label] = field(default_factory=list)  # titles and other headers that cover every column
     columns: dict[int, list[Label]] = field(default_factory=dict)  # the headers over each column of figures
@@ -60,8 +60,9 @@ def panels_of(document: Document, table: Table, context: Context, carried: Heade
     if comma is None:
         comma = uses_decimal_comma(text[table.start : table.end])
     rows = [row for row in table.rows if row.cells]
-    firsts = [text[row.cells[0].start : row.cells[0].end] for row in rows if not row.cells[0].first]
-    shift = int(_are_figures(firsts, context))
+    left = min((row.cells[0].first for row in rows), default=0) if table.sheet is not None else 0
+    firsts = [text[cells[0].start : cells[0].end] for cells, *_ in rows if cells[0].first == left and len(cells) > 1]
+    shift = _are_figures(firsts, table.sheet is not None, context) - left
     panels, started = [Panel([], shift)], False
     for cells, indent, number in rows:
         entries = [
@@ -89,12 +90,14 @@ def panels_of(document: Document, table: Table, context: Context, carried: Heade
     return panels
 
 
-def _are_figures(texts: list[str], context: Context) -> bool:
-    """Whether a first column holds sums of money, or numbers under the name of a measure."""
-    amounts = (read_amount(text, context.decimal_comma, context.dollar) for text in texts[1:])
-    if len(texts) < 2 or not all(amounts) or YEAR_CELL.fullmatch(texts[-1]) or is_a("condition_column", texts[0]):
+def _are_figures(texts: list[str], in_sheet: bool, context: Context) -> bool:
+    """Whether a first column holds sums of money, or numbers under the name of a measure or period."""
+    amounts = (read_amount(text, context.decimal_comma, context.dollar) or is_blank(text) for text in texts[1:])
+    if len(texts) < 2 or not all(amounts) or YEAR_CELL.fullmatch(texts[-1]):
         return False
-    return texts[-1][0] in "$€£" or has("measure", texts[0])
+    header = read_label(texts[0], context)
+    is_named = header.is_measure or (in_sheet and any(header.when))
+    return texts[-1][0] in "$€£" or (is_named and not is_a("condition_column", header.words))
 
 
 def _is_header(entries: list[Entry], panel: Panel, started: bool, wraps: bool, context: Context) -> bool:
@@ -123,7 +126,7 @@ def _is_header(entries: list[Entry], panel: Panel, started: bool, wraps: bool, c
     if not labelled or (not closed and any(any(label.when) or (label.units and not label.words) for label in labels)):
         return True
     if len(cells) == 1:  # "Frame | Aluminium" is a fact about a bike, and heads nothing
-        named = any(is_a(f"{role}_column", entries[0].text) for role in _ROLES) or is_a("plain_column", cells[0].text)
+        named = any(is_a(f"{role}_column", entry.text) for role in (*_ROLES, "plain") for entry in entries)
         return not closed and (named or labels[0].is_measure or bool(labels[0].units or labels[0].kind))
     return not closed or cells[0].last > cells[0].first
 
@@ -191,7 +194,9 @@ def _read_headers(panel: Panel, is_grid: bool, context: Context) -> None:
         elif role == "unit" and words[column]:
             panel.roles[column] = role, name
         elif numbers[column] * 3 > words[column]:
-            panel.columns[column] = labels
+            # "2024 compared to 2023" over a column for each year is a title, and not a change.
+            is_dated = bool(labels and labels[-1].when.year and not labels[-1].words)
+            panel.columns[column] = [b for b in labels if not (is_dated and b.when.whole and is_a("change", b.words))]
         else:
             panel.roles[column] = role or "label", name
     for entry, label in unit_lines:
@@ -204,7 +209,9 @@ def _read_headers(panel: Panel, is_grid: bool, context: Context) -> None:
                 panel.columns.get(column, []).append(label)
         else:
             titles.insert(0, label)
-    panel.corner = [*(read_label(entry.text, context) for entry in stacks[0]), *titles]
+    # "Region" only names the labels below it, but a company may put a segment's name there.
+    stub = [read_label(entry.text, context) for entry in stacks[0]]
+    panel.corner = [*(b if b.is_measure or context.subject else b._replace(words="") for b in stub), *titles]
 
 
 def _is_name(text: str, context: Context) -> bool:

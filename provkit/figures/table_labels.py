@@ -11,6 +11,7 @@ from provkit.figures.table_words import RAISED, either, has, pattern, trimmed
 from provkit.figures.units import unit_named
 from provkit.figures.vocabulary import spaced
 
+Vintage = Literal["replaced", "revised"]
 Kind = Literal["per", "shares", "percent", "headcount", "counted", "unscaled"]
 
 
@@ -23,26 +24,25 @@ class Label(NamedTuple):
     kind: Kind | None = None  # what the words show the numbers to be, where that is not an amount of money
     noun: str = ""  # what is counted, or what follows "per"
     is_measure: bool = False
-    vintage: Literal["replaced", "revised"] | None = None
+    vintage: Vintage | None = None
 
 
+NO_LABEL = Label("")
 _FOOTNOTE = spaced(
-    rf"⁽[^⁾]{{1,8}}⁾|(?<!\bm)(?<!\b[kc]m)[{RAISED}]++|\((?:[0-9]{{1,2}}|[iv]{{2,4}}|[a-fA-Fijkpr])(?:, ?[0-9a-f]){{0,4}}\)|\[(?:note )?[0-9a-z]{{1,2}}\]"
+    rf"⁽[^⁾]{{1,8}}⁾|(?<!\bm)(?<!\b[kc]m)[{RAISED}]++|\[(?:note )?[0-9a-z,]{{1,3}}\]"
+    r"|\((?:[0-9]{1,2}|[iv]{2,4}|[a-fA-Fijkpr])(?:, ?[0-9a-f]){0,4}\)"
     r"|\((?i:(?:see )?notes?) [0-9][^()]{0,20}\)|\((?i:unaudited|audited|continued)\)|\.{3,}+|(?:\s\.){3,}+"
 )
-_BRACKETED_AMOUNTS = re.compile(r"\([^()]*?[$€£][^()]*\)")
-_AMOUNTS_AFTER = re.compile(r"[,:;(—–] ?(?=[^,:;(—–]{0,60}(?:[$€£] ?\(?[0-9.]|[0-9],[0-9]{3}|par value))")
-_DATED_ROW = spaced(
-    rf"(?i:^(?:at|as (?:of|at))\b|balances?\b|outstanding|vested|exercisable|\b(?:at|as of|ended)\b|{either('balance')},)"
-)
+_BRACKETED_AMOUNTS = re.compile(r"\([^()$€£]*+[$€£][^()]*+\)")
+_HAS_AMOUNT = re.compile(r"[$€£] ?\(?[0-9.]|[0-9],[0-9]{3}\b|par value")
+_AMOUNTS_AFTER = re.compile(rf"[,:;(—–] ?(?=[^,:;(—–]{{0,60}}(?:{_HAS_AMOUNT.pattern}))")
+_DATED_ROW = spaced(rf"(?i)balance|outstanding|vested|exercisable|\b(?:at|as of|ended)\b|{either('balance')},")
 _DUE = re.compile(r"(?i)\b(?:due|matur|expir|through|before|after|prior to|since|from)")
-_PER = spaced(
-    r"(?i)\bper(?: |-)(?!cent)(?:(?:basic|diluted|common|ordinary|average|available|pa\w++|class \w|and) ){0,4}(\w+(?:,000)*)"
-)
+_QUALIFIER = r"(?:basic|diluted|common|ordinary|average|available|paid|paying|class \w|and)"
+_PER = spaced(rf"(?i)\bper(?: |-)(?!cent)(?:{_QUALIFIER} ){{0,4}}(\w+(?:,000)*)")
 _PERCENT = re.compile(r"(?i)(?<![0-9])(?<![0-9] )%|\bper ?cent(?:age)?\b|\bcagr\b")
-_COUNT = spaced(
-    rf"(?i)(?:{either('headcount')}|{either('counted')})(?=$| ?[(,]| (?:at|in|open|opened|closed|sold|shipped|delivered)\b)"
-)
+_ENDS_NAME = r"(?=$| ?[(,]| (?:at|in|open|opened|closed|sold|shipped|delivered)\b)"
+_COUNT = spaced(rf"(?i)(?:{either('headcount')}|{either('counted')}){_ENDS_NAME}")
 _UNSCALED = re.compile(rf"(?i)(?<!long.)(?<!short.){either('unscaled')}(?=$| ?[(,]| of\b)")
 _LONGEST_LABEL = 400
 
@@ -55,19 +55,21 @@ def read_label(text: str, context: Context, in_row: bool = False) -> Label:
         *parts, last = (word.upper() if word in ("usd", "eur", "gbp") else word for word in words.split("_"))
         words = f"{' '.join(parts)}{', ' if len(last) > 1 and unit_named(last) else ' '}{last}"
     words, units, unit_words = split_units(" ".join(words.split()), context.dollar)
+    # Amounts inside a label change from one report to the next, and the dates beside them are not the row's.
+    if in_row and _HAS_AMOUNT.search(words):
+        words = trimmed(_AMOUNTS_AFTER.split(_BRACKETED_AMOUNTS.sub(" ", words))[0]) or words
     rest, when = split_when(words, context)
-    if not in_row or not rest or ((when.year or when.day or when.whole[-1:].isdigit()) and _DATED_ROW.search(words)):
-        words = rest
-    elif when.year and words.endswith(when.year) and has("measure", rest) and not _DUE.search(words):
+    is_dated = (when.year or when.day or when.whole[-1:].isdigit()) and _DATED_ROW.search(words)
+    is_for_year = when.year and words.endswith(when.year) and has("measure", rest) and not _DUE.search(words)
+    if not in_row or not rest or is_dated or is_for_year:
         words = rest
     else:
         when = NEVER
-    vintage: Literal["replaced", "revised"] | None = None
+    vintage: Vintage | None = None
     if not in_row or len(words) < 25:
         vintage = "replaced" if has("replaced", words) else "revised" if has("revised", words) else None
         words = pattern("revised").sub("", pattern("replaced").sub("", words)) if vintage else words
-    # Amounts inside a label change from one report to the next, and would keep the same line apart.
-    words = trimmed(_AMOUNTS_AFTER.split(_BRACKETED_AMOUNTS.sub(" ", words))[0]) or trimmed(words)
+    words = trimmed(words)
     kind, noun = _kind(words, in_row)
     return Label(text, words, when, units, unit_words, kind, noun, has("measure", words), vintage)
 

@@ -10,6 +10,7 @@ from provkit.figures.table_headers import Role
 from provkit.figures.table_labels import Label
 from provkit.figures.table_words import either, has, is_a, pattern
 from provkit.figures.terms import terms
+from provkit.figures.vocabulary import word_set
 from provkit.records.figure import SCOPES, Figure
 
 
@@ -26,6 +27,7 @@ _ONLY_CHANGE = re.compile(rf"(?i)(?:{either('change')}|percent(?:age)?|amount|to
 _SHORT_TITLE = 6  # words: a longer one is a sentence, and makes a poor metric
 _SCALE_NAMES = {3: " thousand", 5: " lakh", 6: " million", 7: " crore", 9: " billion", 12: " trillion"}
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
+_SUMMARY = set(terms(" ".join(word_set("tables", "summary"))))
 _terms = lru_cache(maxsize=1 << 13)(lambda words: frozenset(terms(words)))
 
 
@@ -61,7 +63,10 @@ def names_of(
     metric = metric or next(filter(None, (*labels, title, *column, *narrowing)), None)
     scope, said = [], set(_terms(metric or ""))
     for words in (*reversed(row), *narrowing, *headers, *reversed(sections), title, caption.heading):
-        if words != metric and (not _terms(words) <= said or (words in row and not _terms(words))):
+        is_title = words in (title, caption.heading)
+        if words != metric and (
+            _terms(words) - said - (_SUMMARY if is_title else set()) or (words in row and not _terms(words))
+        ):
             scope.append(words)
             said |= _terms(words)
     return Names(subject, metric and metric + (" change" if change else ""), SCOPES.join(scope) or None)

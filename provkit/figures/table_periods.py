@@ -48,21 +48,23 @@ _COUNT = rf"(?:[0-9]{{1,2}}|{any_of(NUMBER_WORDS)}(?:-{any_of(NUMBER_WORDS)})?)"
 _ORDINAL = r"(?:first|second|third|fourth|1st|2nd|3rd|4th)"
 _KIND = r"(?:fiscal |financial |calendar |full(?: |-))"
 _ENDED = r"(?: periods?)? (?:end(?:ed|ing)(?: on)?|to(?= [0-9]|$))"
+_SPAN = rf"(?:{_COUNT}(?: |-){_KIND}?(?:month|week)s?|(?:{_ORDINAL} )?{_KIND}?(?:half(?: |-))?(?:year|quarter)s?)"
+_USUAL_SPAN = r"(?:three|six|nine|twelve|[369]|1[2346]|2[46]|3[69]|5[23])(?: |-)(?:months|weeks)"
+_IN_NO_BAND = r"(?<![-–])(?<!than.)(?<!to.)"  # "less than 12 months" is not a period
 _PIECES = {
     "point": spaced(rf"\b(?:as (?:of|at|on)(?: and)?\b|at(?= (?:{DAY_OF_YEAR}|{MONTH}|{YEAR}))|at$)"),
     "length": spaced(
-        rf"\b(?:(?:{_KIND}?{_COUNT}(?: |-){_KIND}?(?:month|week)s?|(?:{_ORDINAL} )?{_KIND}?(?:half(?: |-))?(?:year|quarter)s?){_ENDED}"
-        rf"|(?<![-–])(?<!than.)(?<!to.)(?:{_KIND}|first )?(?:three|six|nine|twelve|[369]|1[2346]|2[46]|3[69]|5[23])(?: |-)(?:months|weeks)(?! or)"
+        rf"\b(?:{_KIND}?{_SPAN}{_ENDED}|{_IN_NO_BAND}(?:{_KIND}|first )?{_USUAL_SPAN}(?! or)"
         rf"|year(?: |-)to(?: |-)date|ytd|(?:full(?: |-)|total )year(?! {YEAR}))\b"
     ),
     "day": spaced(rf"\b{DAY_OF_YEAR}"),
     "part": spaced(
-        rf"(?<![a-z])(?:(?:fiscal )?{_ORDINAL}(?: |-)(?:fiscal )?(?:quarter|qtr|half(?:(?: |-)year)?)\b|[qh][1-4](?![0-9])"
-        rf"|\b[1-4][qh]\b|\b9m\b|{MONTH}\.?|^{_ORDINAL}$)"
+        rf"(?<![a-z])(?:(?:fiscal )?{_ORDINAL}(?: |-)(?:fiscal )?(?:quarter|qtr|half(?:(?: |-)year)?)\b"
+        rf"|[qh][1-4](?![0-9])|\b[1-4][qh]\b|\b9m\b|{MONTH}\.?|^{_ORDINAL}$)"
     ),
     "year": spaced(
-        rf"(?<![\w$.,])(?:(?:{_KIND}(?:years? )?|[fc]y ?)?{YEAR}(?:[-–/](?:{YEAR}|[0-9]{{2}}\b))?|[fc]y ?['’]?[0-9]{{2}}(?:[-/][0-9]{{2}})?)"
-        r"(?:[aefp]\b)?(?![0-9a-z%])"
+        rf"(?<![\w$.,])(?:(?:{_KIND}(?:years? )?|[fc]y ?)?{YEAR}(?:[-–/](?:{YEAR}|[0-9]{{2}}\b))?"
+        r"|[fc]y ?['’]?[0-9]{2}(?:[-/][0-9]{2})?)(?:[aefp]\b)?(?![0-9a-z%])"
     ),
 }
 _CUT = "\0"
@@ -82,22 +84,21 @@ _YEAR_TO_DATE = spaced(r"(?:fiscal |first )?(six|nine|twelve|6|9|12)(?: |-)month
 
 def split_when(text: str, context: Context) -> tuple[str, When]:
     """A header's other words, and its pieces of a period. Of several periods, the latest is taken."""
-    text = _SHARED_YEAR.sub(r"\1\3 - \2\3", text)
-    lower = lowered(text)
-    if not _HINT.search(lower):
+    if not _HINT.search(lowered(text)):
         return text, NEVER
+    lower = lowered(text := _SHARED_YEAR.sub(r"\1\3 - \2\3", text))
     rest, pieces = text, {}
     for name, piece in _PIECES.items():
         if match := piece.search(lower):
             start, end = match.span()
             pieces[name] = text[start:end]
             lower, rest = (f"{whole[:start]}{_CUT * (end - start)}{whole[end:]}" for whole in (lower, rest))
-    if _LEFT_OVER.search(lower) and (found := find_periods(text, context)):
-        if any(_LEFT_OVER.search(lower, start, end) for start, end, _ in found):
-            latest = max((period for *_, period in found), key=lambda period: period.end or date.min)
-            pieces = {"whole": latest.label, "length": pieces.get("length", "") * (latest.start == latest.end)}
-            for start, end, _ in found:
-                rest = f"{rest[:start]}{_CUT * (end - start)}{rest[end:]}"
+    found = find_periods(text, context) if _LEFT_OVER.search(lower) else []
+    if any(_LEFT_OVER.search(lower, start, end) for start, end, _ in found):
+        latest = max((period for *_, period in found), key=lambda period: period.end or date.min)
+        pieces = {"whole": latest.label, "length": pieces.get("length", "") if latest.start == latest.end else ""}
+        for start, end, _ in found:
+            rest = f"{rest[:start]}{_CUT * (end - start)}{rest[end:]}"
     rest = trimmed(_AROUND_CUT.sub(" ", rest))
     return ("" if _ONLY_TIME.fullmatch(rest) else rest), When(**pieces)
 
@@ -126,6 +127,8 @@ def period_of(when: When, nature: Nature, context: Context, annual: bool) -> Per
 
 def _printed(when: When, context: Context) -> Period | None:
     length, day, part, year, _, whole = when
+    if day and not length and "quarter" in part.lower():
+        length = f"{part} ended"
     ended = length if re.search(r"(?i)\b(?:end|to$)", length) else f"{length} ended"
     if whole:
         period = parse_period(whole, context) or Period(whole)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from provkit.figures.context import Context
 from provkit.figures.table_cells import Units
-from provkit.figures.table_headers import YEAR_CELL, Entry, Panel, Role, Row
-from provkit.figures.table_labels import Label, read_label
+from provkit.figures.table_headers import Entry, Panel, Role, Row
+from provkit.figures.table_labels import NO_LABEL, Label, read_label
 from provkit.figures.table_periods import NEVER
 from provkit.figures.table_words import either, has, joined, pattern
 
@@ -25,11 +25,13 @@ class _Section:
     label: Label
     indent: float
     inner: float | None = None  # the indent of its first row
+    holds_balances: bool = False  # it began with a dated row, so the next one does not end it
 
 
 _UNFINISHED = re.compile(rf"(?:{either('joining')}|[,/]|\w-)$", re.I)
 _TOTAL = re.compile(r"(?:sub-?)?totals?\b|net cash\b", re.I)
 _HANGS = re.compile(r"of which|thereof|(?:as (?:a )?)?(?:%|percent)", re.I)
+_LONGEST_KEY = 60
 _SLACK = 1.0  # indents closer than this are the same
 
 
@@ -41,8 +43,8 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
     group: tuple[tuple[Role, Label], ...] = ()
     for index, (entries, indent, number, _) in enumerate(rows):
         values = [entry for entry in entries if entry.first and entry.last in panel.columns]
-        keys = tuple(key for entry in entries if entry not in values and (key := _key(entry, panel, context)))
-        label = keys[0][1] if keys else Label("")
+        keys = _keys([entry for entry in entries if not entry.first or entry.last not in panel.columns], panel, context)
+        label = keys[0][1] if keys else NO_LABEL
         if not values:
             if len(keys) == 1 and not label.words and (any(label.when) or label.units):
                 standing[any(label.when)] = label
@@ -62,7 +64,8 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
         while keys and sections and _has_ended(sections[-1], label, indent, is_total):
             sections.pop()
         for section in sections:
-            section.inner = indent if section.inner is None else section.inner
+            if section.inner is None:
+                section.inner, section.holds_balances = indent, bool(label.when.day)
         if not has("identifier", label.words) or not all(
             entry.text.isdecimal() and len(entry.text) > 3 for entry in values
         ):
@@ -77,19 +80,24 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
     return _with_parents(lines)
 
 
-def _key(entry: Entry, panel: Panel, context: Context) -> tuple[Role, Label] | None:
-    role, name = panel.roles.get(entry.first, ("reference", ""))
-    beyond_figures = entry.first > min(panel.columns, default=0) and role in ("label", "condition")
-    if role == "reference" or (beyond_figures and context.subject):
-        return None
-    label = read_label(entry.text, context, True)
-    if role == "unit":
-        return role, label._replace(words="", units=label.units or Units(unit=entry.text))
-    if role != "period" and name and entry.first and any(label.when):  # a launch or a maturity
-        return "condition", Label(entry.text, f"{name} {entry.text}")
-    if name and entry.amount and not YEAR_CELL.fullmatch(entry.text) and not any(label.when):
-        return "condition", Label(entry.text, f"{name} {entry.text}")
-    return "condition" if beyond_figures else role, label
+def _keys(entries: list[Entry], panel: Panel, context: Context) -> tuple[tuple[Role, Label], ...]:
+    keys: list[tuple[Role, Label]] = []
+    for entry in entries:
+        role, name = panel.roles.get(entry.first, ("reference", ""))
+        # A company's further columns of words are remarks. In a data file they are further dimensions.
+        is_remark = keys and role == "label" and (context.subject or len(entry.text) > _LONGEST_KEY)
+        if role == "reference" or (
+            is_remark and (len(entry.text) > _LONGEST_KEY or entry.first > min(panel.columns, default=0))
+        ):
+            continue
+        label = read_label(entry.text, context, True)
+        is_other_date = role != "period" and entry.first and any(label.when) and not label.words  # a launch, a maturity
+        if role == "unit":
+            label = label._replace(words="", units=label.units or Units(unit=entry.text))
+        elif name and (is_other_date or (entry.amount and not any(label.when))):
+            role, label = "condition", Label(entry.text, f"{name} {entry.text}")
+        keys.append(("condition" if is_remark else role, label))
+    return tuple(keys)
 
 
 def _unwrapped(rows: list[Row]) -> list[Row]:
@@ -130,6 +138,8 @@ def _differ(section: Label, label: Label) -> bool:
 def _has_ended(section: _Section, label: Label, indent: float, is_total: bool) -> bool:
     if section.inner is None or (is_total and section.label.words.lower() in label.words.lower()):
         return False
+    if label.when.day and not (section.holds_balances or section.label.vintage):
+        return True
     if section.inner > section.indent + _SLACK >= indent:
         return not (is_total and len(label.words.split()) == 1)
     is_result = pattern("result").match(label.words) and section.label.is_measure and not section.label.kind
@@ -142,7 +152,7 @@ def _with_parents(lines: list[Line]) -> list[Line]:
     rolls_forward = any(label.when.day for line in lines for _, label in line.keys)
     parent: tuple[Label, ...] = ()
     for index, line in enumerate(lines):
-        label = line.keys[0][1] if line.keys else Label("")
+        label = line.keys[0][1] if line.keys else NO_LABEL
         if _HANGS.match(label.words) or (line.keys and repeats[line.keys, line.sections] > 1 and not rolls_forward):
             lines[index] = line._replace(sections=(*line.sections, *parent))
         elif label.words:

@@ -1,69 +1,103 @@
 """Which unit and scale apply to a cell: its own, its row's, its column's, its section's, or the table's."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
+from provkit.figures.context import Context
+from provkit.figures.table_captions import Caption
 from provkit.figures.table_cells import Amount, Units
-from provkit.figures.table_labels import Kind, Label
+from provkit.figures.table_headers import Entry
+from provkit.figures.table_labels import NO_LABEL, Kind, Label, read_label
+from provkit.figures.table_rows import Line
 from provkit.figures.table_words import has
 from provkit.figures.terms import terms
 
 _VAGUE, _SHARE = set(terms("data amounts figures information count number")), set(terms("share"))
+_UNSTATED = Units()
 _UNSCALED_DIGITS = 7  # a whole number this long is not in thousands or millions unless a line says so
 
 
-class Setting(NamedTuple):
-    """What holds for a whole table, or for a column with a unit line of its own."""
+class Measuring:
+    """The units of one table's cells, which must be asked for in reading order."""
 
-    line: Units
-    currency: str | None  # from the unit line, or the one sign that the cells print
-    cents_stand_out: bool  # two decimals are rare here, so they mark an amount that is not in millions
-    scale_expected: bool  # the document scales its tables, so one without a unit line has lost it
+    def __init__(self, amounts: list[Amount], caption: Caption, in_report: bool, context: Context) -> None:
+        self._caption, self._in_report, self._context = caption, in_report, context
+        signs = {amount.currency for amount in amounts if amount.currency}
+        self._sign = signs.pop() if len(signs) == 1 else None
+        self._mostly_cents = sum(amount.decimals > 1 for amount in amounts) > 0.6 * len(amounts)
+        topic = read_label(caption.topic, context, bool(self._sign))
+        self._topic = topic._replace(units=None, kind=topic.kind if topic.kind in ("per", "shares") else None)
+        self._marks: dict[int, str | None] = {}  # the sign that is printed on a column's first row only
+        self._row, self._line = NO_LABEL, _UNSTATED
+        self._outer: tuple[Label, ...] = ()
 
-
-def unit_of(amount: Amount, labels: tuple[Label, ...], mark: str | None, table: Setting) -> tuple[str | None, int]:
-    """The unit and power of ten. `labels` run from nearest to farthest; `mark` is a sign printed higher up the column.
-
-    Where the scale cannot be established, the unit is None and the number stays as printed.
-    """
-    line, money_above = table.line, mark if mark != "%" else None
-    own = next((label.units for label in labels if label.units), None) or Units()
-    whole_digits = len(amount.digits.lstrip("-")) - amount.decimals
-    kind, noun = _kind(amount, whole_digits, labels, money_above, bool(line.power))
-    currency = amount.currency or own.currency or money_above or table.currency
-    per, power = own.per or (noun if kind == "per" else None), amount.power or own.power or 0
-    if amount.unit:
-        return f"{amount.unit}/{per}" if per and amount.unit in ("pence", "cents") else amount.unit, amount.power or 0
-    if own.unit and not amount.currency:
-        return f"{own.unit}/{per}" if per and own.unit != "%" else own.unit, power
-    if per:
-        priced = amount.currency or own.currency or money_above or per == "share"
-        return (currency and f"{currency}/{per}") if priced else f"per {per}", power
-    if kind == "percent" or (mark == "%" and not (amount.currency or any(own)) and kind in (None, "unscaled")):
-        return "%", 0
-    if kind == "shares":
-        unknown = not power and line.power and line.share_power is None and whole_digits < _UNSCALED_DIGITS
-        return None if unknown else "shares", power or line.share_power or 0
-    if power:
-        return (noun or None) if kind else currency, power
-    spared = line.exceptions and not amount.currency and _is_spared(labels[:2], line.exceptions)
-    if kind in ("counted", "headcount"):
-        is_for_money = (
-            line.currency or spared or (kind == "headcount" and table.currency) or noun in line.exceptions.split()
+    def start_row(self, line: Line) -> str:
+        """Move to the next row, and give the words of the unit line that covers it."""
+        outer = (*(label for label in reversed(line.sections) if label.words), self._topic)
+        if outer != self._outer:
+            self._outer, self._marks = outer, {at: mark for at, mark in self._marks.items() if mark and mark != "%"}
+        keys = [label for _, label in line.keys] or [NO_LABEL]
+        row = next((label for label in keys if label.kind), keys[-1])
+        # In a financial statement, "Stores" or "Members" is a line of revenue and not a count.
+        if self._caption.is_statement and row.kind in ("counted", "headcount") and "number" not in row.words.lower():
+            row = row._replace(kind=None)
+        units = next((label.units for label in reversed(keys) if label.units), None)
+        self._row = row if units == row.units else row._replace(units=units)
+        stated = next(
+            (one for one in line.sections if one.units and not one.words), self._caption.unit_line or NO_LABEL
         )
-        return noun or None, 0 if is_for_money else line.power or 0
-    if kind == "unscaled" or spared:
-        return line.unit if not line.power else None, 0
-    if not line.power or (own.currency and amount.decimals > 1):
-        unit = amount.currency or own.currency or line.unit or line.currency or (mark if _is_money(labels) else None)
-        if table.scale_expected and not any(line) and not any(own) and amount.decimals < 2:
-            return unit if whole_digits >= _UNSCALED_DIGITS else None, 0
-        return f"{unit}/{line.per}" if unit and line.per else unit or (line.per and f"per {line.per}"), 0
-    if amount.decimals > 1 and table.cents_stand_out:
-        return f"{currency}/share" if currency and any(
-            has("per_share_hint", label.words) for label in labels
-        ) else None, 0
-    return (None if amount.currency else line.unit) or currency, line.power
+        self._line = stated.units or _UNSTATED
+        return stated.unit_words
+
+    def of(self, entry: Entry, column: Label, column_line: Units | None) -> tuple[str | None, int]:
+        """The unit and power of ten. Where the scale cannot be established, they are None and 0."""
+        amount, marks = entry.amount, self._marks
+        if "%" in entry.text:  # only accounts leave the sign off the rows below
+            marks.setdefault(entry.last, "%" if self._context.subject else None)
+        elif (amount and amount.currency) or "$" in entry.text:
+            marks[entry.last] = amount.currency if amount else self._context.dollar
+        if not amount:
+            return None, 0
+        labels = (column, self._row, *self._outer)
+        return self._unit(amount, labels, marks.setdefault(entry.last, None), column_line or self._line)
+
+    def _unit(self, amount: Amount, labels: tuple[Label, ...], mark: str | None, line: Units) -> tuple[str | None, int]:
+        money_above = mark if mark != "%" else None
+        own = next((label.units for label in labels if label.units), _UNSTATED)
+        whole_digits = len(amount.digits.lstrip("-")) - amount.decimals
+        kind, noun = _kind(amount, whole_digits, labels, money_above, bool(line.power))
+        currency = amount.currency or own.currency or money_above or line.currency or self._sign
+        per, power = own.per or (noun if kind == "per" else None), amount.power or own.power or 0
+        if unit := amount.unit:
+            return f"{unit}/{per}" if per and unit in ("pence", "cents") else unit, amount.power or 0
+        if own.unit and not amount.currency:
+            return f"{own.unit}/{per}" if per and own.unit != "%" else own.unit, power
+        if per:
+            priced = amount.currency or own.currency or money_above or per == "share"
+            return (currency and f"{currency}/{per}") if priced else f"per {per}", power
+        if kind == "percent" or (mark == "%" and not (amount.currency or any(own)) and kind in (None, "unscaled")):
+            return "%", 0
+        if kind == "shares":
+            unknown = not power and line.power and line.share_power is None and whole_digits < _UNSCALED_DIGITS
+            return None if unknown else "shares", power or line.share_power or 0
+        if power:
+            return (noun or None) if kind else currency, power
+        spared = line.exceptions and not amount.currency and _is_spared(labels[:2], line.exceptions)
+        if kind in ("counted", "headcount"):
+            for_money = line.currency or (kind == "headcount" and self._sign)
+            return noun or None, 0 if for_money or spared or noun in line.exceptions.split() else line.power or 0
+        if kind == "unscaled" or spared:
+            return line.unit if not line.power else None, 0
+        if not line.power or (own.currency and amount.decimals > 1):
+            unit = amount.currency or own.currency or line.unit or line.currency
+            unit = unit or (mark if mark and _is_money(labels) else None)
+            if self._in_report and not any(line) and not any(own) and amount.decimals < 2:  # its unit line is lost
+                return unit if whole_digits >= _UNSCALED_DIGITS else None, 0
+            return f"{unit}/{line.per}" if unit and line.per else unit or (line.per and f"per {line.per}"), 0
+        if amount.decimals > 1 and not self._mostly_cents and (self._context.subject or line.exceptions):
+            # Cents among whole millions mark an amount that is not in millions.
+            per_share = currency and any(has("per_share_hint", label.words) for label in labels)
+            return f"{currency}/share" if per_share else None, 0
+        return (None if amount.currency else line.unit) or currency, line.power
 
 
 def _kind(
@@ -71,10 +105,10 @@ def _kind(
 ) -> tuple[Kind | None, str]:
     """The nearest kind that the cell's own look does not rule out. A section or title counts for less than a row."""
     for depth, label in enumerate(labels):
+        if not label.kind:
+            continue
         near, is_money = depth < 2, amount.currency or (label.units and label.units.currency)
         match label.kind:
-            case None:
-                continue
             case "per":
                 fits = (
                     amount.decimals > 1

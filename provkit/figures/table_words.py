@@ -1,7 +1,7 @@
 """The vocabulary of tables, as patterns over lower-case text."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from provkit.figures.vocabulary import any_of, word_set
 
@@ -20,10 +20,12 @@ def pattern(key: str) -> re.Pattern[str]:
     return re.compile(either(key), re.IGNORECASE)
 
 
+@lru_cache(maxsize=1 << 15)
 def has(key: str, text: str) -> bool:
     return pattern(key).search(text) is not None
 
 
+@lru_cache(maxsize=1 << 15)
 def is_a(key: str, text: str) -> bool:
     return pattern(key).fullmatch(text.strip(" .:")) is not None
 

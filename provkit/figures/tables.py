@@ -7,26 +7,27 @@ from provkit.figures.content import content_type
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
 from provkit.figures.table_captions import Caption, caption_of, labels_above, standing_units
-from provkit.figures.table_cells import Amount, Units
+from provkit.figures.table_cells import LONGEST_CELL, Amount, Units
 from provkit.figures.table_dating import REPORTS, Dating
 from provkit.figures.table_headers import YEAR_CELL, Entry, Panel, panels_of
-from provkit.figures.table_labels import Label, read_label
+from provkit.figures.table_labels import NO_LABEL, Label, Vintage
 from provkit.figures.table_names import claim_of, is_change, names_of
 from provkit.figures.table_rows import Line, lines_of
-from provkit.figures.table_units import Setting, unit_of
-from provkit.figures.table_words import has
+from provkit.figures.table_units import Measuring
+from provkit.figures.table_words import has, is_a
 from provkit.records.document import Document, Table
 from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Statement
 
+_LONGEST_LOCATOR_TITLE = 80
+
 
 class _Column(NamedTuple):
-    labels: tuple[Label, ...]  # those that say more than a period and a unit line, nearest first
+    label: Label  # the header that says what kind of number it holds, if any does
     printed: str
     words: tuple[str, ...]
     change: bool
-    leads: bool  # whether it settles the unit before the row does
     units: Units | None  # its own unit line
-    vintage: Label | None
+    vintage: Vintage | None
 
 
 def table_statements(document: Document, context: Context) -> list[Statement]:
@@ -48,7 +49,7 @@ def table_statements(document: Document, context: Context) -> list[Statement]:
             caption = caption_of(document, table, above, panel.corner, context)
             if last:
                 caption = _continued(caption, panel, *last, retitled=retitled and not index, same_grid=index > 0)
-            if not caption.unit_line and any(e.amount and e.amount.currency for line in lines for e in line.values):
+            if not caption.unit_line and any(amount.currency for amount in _amounts(lines)):
                 caption = caption._replace(unit_line=declared)
             if not _is_listing(panel, lines, caption, document):
                 statements += _read(document, table, panel, lines, caption, context)
@@ -78,39 +79,47 @@ def _continued(
 def _is_listing(panel: Panel, lines: list[Line], caption: Caption, document: Document) -> bool:
     """Whether the numbers are pages, exhibits or other names of things."""
     headers = [label for labels in panel.columns.values() for label in labels]
-    amounts = [entry.amount for line in lines for entry in line.values if entry.amount]
-    if caption.unit_line or any(amount.currency or amount.unit for amount in amounts):
+    amounts = _amounts(lines)
+    if caption.unit_line or not amounts or any(amount.currency or amount.unit for amount in amounts):
         return False
     if any(any(label.when) or label.units or label.kind for label in headers):
         return False
-    block = document.block_at(lines[0].values[0].start) if lines else None
-    titles = (caption.title, block.heading if block else "", *(label.text for label in headers))
-    pages = [int(amount.digits) for amount in amounts]
-    unheaded_pages = not headers and len(pages) > 4 and pages == sorted(pages) and not any(a.decimals for a in amounts)
-    labelled = any(label.is_measure or label.kind for line in lines for _, label in line.keys)
-    return (
-        any(has("listing", title) for title in titles)
-        or (bool(document.kind) and not (headers and labelled))
-        or (unheaded_pages and bool(document.pages))
-    )
+    block = document.block_at(lines[0].values[0].start)
+    if any(
+        has("listing", text) for text in (caption.title, block.heading if block else "", *(h.text for h in headers))
+    ):
+        return True
+    numbers = [int(amount.digits) for amount in amounts if not amount.decimals]
+    like_pages = document.pages and len(numbers) > 4 and numbers == sorted(numbers)
+    return not headers and bool(document.kind or like_pages)
+
+
+def _amounts(lines: list[Line]) -> list[Amount]:
+    return [entry.amount for line in lines for entry in line.values if entry.amount]
 
 
 def _columns(panel: Panel) -> dict[int, _Column]:
     corner = [label.text for label in panel.corner if any(label.when)]
+    printed = {label.vintage for labels in panel.columns.values() for label in labels}
     columns = {}
     for index, labels in panel.columns.items():
-        change, worded = any(map(is_change, labels)), any(label.words for label in labels)
+        words = [label.words for label in labels if label.words]
+        vintage = next((label.vintage for label in labels if label.vintage), None)
+        # "As reported" and "As adjusted" are printings only beside their opposites, and otherwise GAAP and non-GAAP.
+        if words and "revised" in printed and is_a("reported", words[-1]):
+            vintage = "replaced"
+        elif words and "replaced" in printed and is_a("adjusted", words[-1]):
+            vintage, words = "revised", words[:-1]
         units = next((label.units for label in reversed(labels) if label.units), None)
         is_line = units and (units.power or units.currency) and not any(label.kind for label in labels)
-        near = tuple(label for label in reversed(labels) if not is_line and (label.kind or label.units))
+        near = [label for label in reversed(labels) if not is_line and (label.kind or label.units)]
         columns[index] = _Column(
-            near,
+            near[0]._replace(units=units) if near else NO_LABEL,
             NESTING.join((*corner, *(label.text for label in labels))),
-            tuple(label.words for label in labels if label.words),
-            change,
-            worded or bool(near),
+            tuple(words),
+            any(map(is_change, labels)),
             units if is_line else None,
-            next((label for label in labels if label.vintage), None),
+            vintage,
         )
     return columns
 
@@ -119,92 +128,57 @@ def _read(
     document: Document, table: Table, panel: Panel, lines: list[Line], caption: Caption, context: Context
 ) -> Iterator[Statement]:
     columns, dating = _columns(panel), Dating(panel, lines, caption, document.kind, context)
-    amounts = [entry.amount for line in lines for entry in line.values if entry.amount]
-    signs = {amount.currency for amount in amounts if amount.currency}
-    sign = signs.pop() if len(signs) == 1 else None
-    mostly_cents = sum(amount.decimals > 1 for amount in amounts) > 0.6 * len(amounts)
-    topic = read_label(caption.topic, context, bool(sign))
-    topic = Label("", topic.words, kind=topic.kind if topic.kind in ("per", "shares") else None, noun=topic.noun)
-    title = caption.title if len(caption.title) < 80 else caption.topic
-    marks: dict[int, str | None] = {}  # the sign that is printed on a column's first row only
+    measuring = Measuring(_amounts(lines), caption, document.kind in REPORTS, context)
+    title = caption.title if len(caption.title) < _LONGEST_LOCATOR_TITLE else caption.topic
     for index, line in enumerate(lines):
-        if index and line.sections != lines[index - 1].sections:
-            marks = {column: mark for column, mark in marks.items() if mark and mark != "%"}
-        keys = [label for _, label in line.keys]
-        unit_line = next((label for label in line.sections if label.units and not label.words), caption.unit_line)
-        row = _row_label(keys, caption.is_statement)
-        outer = (*(label for label in reversed(line.sections) if label.words), topic)
+        labels = (*line.sections, *(label for _, label in line.keys))
+        unit_words = measuring.start_row(line)
         roles = tuple((role, label.words) for role, label in line.keys)
         sections = tuple(label.words for label in line.sections if label.words)
-        printed = NESTING.join(label.text for label in (*line.sections, *keys))
-        row_vintage = next((label for label in (*keys, *line.sections) if label.vintage), None)
+        row = NESTING.join(label.text for label in labels)
+        row_vintage = next((label.vintage for label in reversed(labels) if label.vintage), None)
         page, place = document.page_at(line.values[0].start), document.locate(line.values[0].start)
         for entry in line.values:
-            column, amount = columns[entry.last], entry.amount
-            if "%" in entry.text:
-                marks.setdefault(entry.last, "%" if context.subject else None)
-            elif (amount and amount.currency) or "$" in entry.text:
-                marks[entry.last] = amount.currency if amount else context.dollar
-            elif amount:
-                marks.setdefault(entry.last, None)
-            power = 0
-            if not amount:
-                figures = _figures_among_words(document, entry, context)
-            elif amount.high and YEAR_CELL.fullmatch(entry.text):
-                continue
-            else:
-                units = column.units or (unit_line and unit_line.units) or Units()
-                cents_stand_out = bool(context.subject or units.exceptions) and not mostly_cents
-                setting = Setting(units, units.currency or sign, cents_stand_out, document.kind in REPORTS)
-                near = column.labels[0] if column.labels else _UNLABELLED
-                labels = (near, row, *outer, *column.labels[1:]) if column.leads else (row, near, *outer)
-                unit, power = unit_of(amount, labels, marks.get(entry.last), setting)
-                figures = [_figure(document, entry, amount, unit, power)]
-            if not figures:
-                continue
-            subject, metric, scope = names_of(roles, sections, column.words, column.change, caption, context.subject)
-            period, outlook = dating.of(index, entry.last)
-            scope = SCOPES.join(filter(None, (outlook, scope))) if outlook else scope
-            vintage = (column.vintage or row_vintage or _UNLABELLED).vintage
-            where = place if table.sheet is None else _address(table.sheet, entry.last - panel.shift, line.number)
-            locator = ", ".join(filter(None, (where, title, printed, column.printed)))
-            excerpt = CellEvidence(
-                caption.title, unit_line.unit_words if unit_line else "", column.printed, printed, entry.text
-            ).text
-            for figure in figures:
-                figure = Figure(*figure[:8], period, subject, metric, scope, vintage)
-                claim = claim_of(figure, amount, power)
-                is_financial = figure.unit == "shares" or (document.kind and figure.unit in ("%", sign))
-                kind = "financial" if is_financial else content_type(f"{title} {claim}", figure)
-                yield Statement(claim, excerpt, entry.start, entry.end, page and page.number, locator, kind, figure)
+            column = columns[entry.last]
+            unit, power = measuring.of(entry, column.label, column.units)
+            for figure in _figures(document.text, entry, unit, power, context):
+                period, outlook = dating.of(index, entry.last)
+                subject, metric, scope = names_of(
+                    roles, sections, column.words, column.change, caption, context.subject
+                )
+                scope = SCOPES.join(filter(None, (outlook, scope))) if outlook else scope
+                figure = Figure(*figure[:8], period, subject, metric, scope, column.vintage or row_vintage)
+                claim = claim_of(figure, entry.amount, power)
+                where = place if table.sheet is None else _address(table.sheet, entry.last - panel.shift, line.number)
+                is_financial = unit == "shares" or (document.kind and unit in ("%", context.dollar))
+                yield Statement(
+                    claim,
+                    CellEvidence(caption.title, unit_words, column.printed, row, entry.text).text,
+                    entry.start,
+                    entry.end,
+                    page.number if page else None,
+                    ", ".join(filter(None, (where, title, row, column.printed))),
+                    "financial" if is_financial else content_type(f"{title} {claim}", figure),
+                    figure,
+                )
 
 
-_UNLABELLED = Label("")
-
-
-def _row_label(keys: list[Label], is_statement: bool) -> Label:
-    """A row's labels as one. In a financial statement, "Stores" or "Members" is a line of revenue and not a count."""
-    row = next((label for label in keys if label.kind), keys[-1] if keys else _UNLABELLED)
-    if is_statement and row.kind in ("counted", "headcount") and "number" not in row.words.lower():
-        row = row._replace(kind=None)
-    return row._replace(units=next((label.units for label in reversed(keys) if label.units), None))
-
-
-def _figure(document: Document, entry: Entry, amount: Amount, unit: str | None, power: int) -> Figure:
+def _figures(text: str, entry: Entry, unit: str | None, power: int, context: Context) -> list[Figure]:
+    """A cell's one amount or, in a cell such as "36 V, 14 Ah", the figures that carry their own units."""
+    amount, start = entry.amount, entry.start
+    if not amount:
+        if len(entry.text) > LONGEST_CELL or not any(map(str.isdecimal, entry.text)):
+            return []
+        found = figures_in(text[start : entry.end], context)
+        return [one._replace(start=start + one.start, end=start + one.end) for one in found if one.unit]
+    if amount.high and YEAR_CELL.fullmatch(entry.text):
+        return []
     if unit == "bp":
         unit, power = "pp", power - 2
-    exponent, end = power - amount.decimals, entry.start + amount.length
+    exponent, end = power - amount.decimals, start + amount.length
     high = float(f"{amount.high[0]}e{power - amount.high[1]}") if amount.high else None
     value, step = float(f"{amount.digits}e{exponent}"), float(f"1e{exponent}")
-    return Figure(value, unit, entry.start, end, document.text[entry.start : end], step, high, amount.bound)
-
-
-def _figures_among_words(document: Document, entry: Entry, context: Context) -> list[Figure]:
-    """The figures that carry their own units in a cell such as "36 V, 14 Ah"."""
-    if not any(map(str.isdecimal, entry.text)):
-        return []
-    found = figures_in(document.text[entry.start : entry.end], context)
-    return [one._replace(start=entry.start + one.start, end=entry.start + one.end) for one in found if one.unit]
+    return [Figure(value, unit, start, end, text[start:end], step, high, amount.bound)]
 
 
 def _address(sheet: str, column: int, row: int | None) -> str:

@@ -1,0 +1,300 @@
+"""Tables, from the file to the figure. Every company and number here is invented."""
+
+import random
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from provkit.figures.context import context_of
+from provkit.figures.tables import table_statements
+from provkit.records.figure import CellEvidence
+from provkit.sources import read
+
+YEAR_2024 = (date(2024, 1, 1), date(2024, 12, 31))
+REPORT = {"subject": "Alder", "kind": "annual report", "publication_date": "2025-02-20"}
+CALENDAR = "Alder reports on the fiscal year ended December 31, 2024.\n\n"
+
+
+def statements(text, name="table.md", **facts):
+    document = replace(read(text.encode(), name), **facts)
+    found = table_statements(document, context_of(document))
+    for statement in found:
+        assert document.text[statement.figure.start : statement.figure.end] == statement.figure.value_text
+        assert statement.figure.value_text in CellEvidence.parse(statement.excerpt).cell
+    return found
+
+
+def figures(text, name="table.md", **facts):
+    return {one.figure.value_text: one.figure for one in statements(text, name, **facts)}
+
+
+def amounts(text, name="table.md", **facts):
+    return [(one.figure.value, one.figure.unit) for one in statements(text, name, **facts)]
+
+
+def grid(*rows):
+    lines = [f"| {row} |" for row in rows]
+    return "\n".join([lines[0], "|---" * (rows[0].count("|") + 1) + "|", *lines[1:]]) + "\n\n"
+
+
+def days(figure):
+    return figure.period and figure.period[1:]
+
+
+def test_a_unit_line_scales_all_but_its_exceptions():
+    text = "(in millions, except per share)\n\n" + grid(" | 2024", "Sales | 530", "Loss | (9)", "EPS | 2.15")
+    assert [value for value, _ in amounts(text)] == [530e6, -9e6, 2.15]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("t.csv", ",Three months,,Six months,\n,2024,2023,2024,2023\nOrders,12,11,25,19\n"),
+        (
+            "t.html",
+            "<table><tr><td><td colspan=2>Three months<td colspan=2>Six months<tr><td><td>2024<td>2023<td>2024<td>2023"
+            "<tr><td>Orders<td>12<td>11<td>25<td>19</table>",
+        ),
+    ],
+)
+def test_stacked_headers_stay_apart(name, text):
+    labels = [figure.period.label for figure in figures(text, name).values()]
+    assert labels == ["Three months 2024", "Three months 2023", "Six months 2024", "Six months 2023"]
+
+
+def test_a_raised_mark_joins_neither_number_nor_label():
+    html = "<table><tr><td><td>2024<sup>2</sup><tr><td>Revenue<sup>(a)</sup><td>530<sup>1</sup></table>"
+    figure = figures(html, "t.html")["530"]
+    assert (figure.value, figure.metric, days(figure)) == (530, "Revenue", YEAR_2024)
+
+
+def test_a_statement_carries_its_evidence():
+    text = "# Statements of Income\n\n(In millions)\n\n" + grid("Year Ended June 30, | 2024", "Revenue | $1,530")
+    [cell] = statements(text, **REPORT)
+    assert cell.claim == "Alder: Revenue was $1,530 million (Year Ended June 30, 2024)."
+    assert CellEvidence.parse(cell.excerpt) == (
+        "Statements of Income", "(In millions)", "Year Ended June 30, › 2024", "Revenue", "$1,530"
+    )  # fmt: skip
+    assert (cell.figure.scope, cell.figure.precision, cell.content_type) == (None, 1e6, "financial")
+
+
+def test_a_label_means_what_its_section_says():
+    rows = ["Sales | $900", "Earnings per share: | ", "Basic | $1.10", "Shares used: | ", "Basic | 48,200"]
+    text = "(In millions, except shares, which are in thousands, and per-share amounts)\n\n" + grid(" | 2024", *rows)
+    found = figures(text, **REPORT)
+    assert found["$1.10"][:2] == (1.1, "USD/share")
+    assert found["48,200"][:2] == (48.2e6, "shares")
+    assert (found["$1.10"].metric, found["48,200"].metric) == ("Earnings per share", "Shares used")
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("2024 £m", (12.5e6, "GBP")),
+        ("2024 £'000", (12.5e3, "GBP")),
+        ("2024 (EUR thousand)", (12.5e3, "EUR")),
+        ("2024 MSEK", (12.5e6, "SEK")),
+        ("2024 (₹ crore)", (12.5e7, "INR")),
+        ("2024 (Millions of yen)", (12.5e6, "JPY")),
+        ("2024 (TWh)", (12.5, "TWh")),
+        ("2024", (12.5, None)),
+    ],
+)
+def test_units_in_a_header(header, expected):
+    assert amounts(grid(f" | Note | {header}", "Output | 4 | 12.5")) == [expected]
+
+
+def test_counts_and_rates_escape_a_money_scale():
+    rows = ["Revenue | 1,412.6", "Employees | 5,210", "Margin in % | 8.2", "Dividend per share (pence) | 4.5"]
+    expected = [(1412.6e6, "GBP"), (5210, "employees"), (8.2, "%"), (4.5, "pence/share")]
+    assert amounts(grid("£m | 2024", *rows)) == expected
+
+
+def test_signs_on_the_first_row_hold_for_the_column():
+    text = grid("(Millions) | 2024 | Share", "North | $70 | 58.3%", "South | 50 | 41.7", "West | — | —")
+    assert amounts(text, **REPORT) == [(70e6, "USD"), (58.3, "%"), (50e6, "USD"), (41.7, "%")]
+
+
+def test_decimal_commas():
+    text = grid("EUR thousand | 2024", "Revenue | 12.345,6", "EBIT | -1.204,0", "Employees | 1.204")
+    assert amounts(text) == [(12345600, "EUR"), (-1204000, "EUR"), (1204, "employees")]
+
+
+@pytest.mark.parametrize("between", ["", "Shops\n\n", "Sales rose to two million.\n\n"])
+def test_a_unit_line_never_reaches_another_table(between):
+    text = "(in millions)\n\n" + grid(" | 2024", "Sales | $530") + between + grid(" | Opened | Shut", "Leeds | 7 | 2")
+    assert amounts(text) == [(530e6, "USD"), (7, None), (2, None)]
+
+
+def test_a_report_table_without_a_unit_line_has_no_unit():
+    assert amounts("Inventories\n\n" + grid(" | 2024", "Parts | $530"), **REPORT) == [(530, None)]
+
+
+def test_a_unit_line_declared_for_all_tables():
+    text = "Tabular amounts are in millions unless otherwise noted.\n\n# Stock\n\n" + grid(" | 2024", "Parts | $530")
+    assert amounts(text, **REPORT) == [(530e6, "USD")]
+
+
+def test_a_table_that_runs_on_keeps_its_headers():
+    rows = "<tr><td>{}<td>{}<td>{}"
+    html = (
+        f"<p>(in thousands)</p><table>{rows.format('', 2024, 2023)}{rows.format('Sales', '$70', '$60')}</table>"
+        f"<table>{rows.format('Costs', '$41', '$38')}{rows.format('Profit', 29, 22)}</table>"
+    )
+    figure = figures(html, "t.html")["29"]
+    assert (figure.value, days(figure)) == (29e3, YEAR_2024)
+
+
+def test_a_roll_forward():
+    rows = ["At 1 April 2023 | 200", "Profit | 88", "At 31 March 2024 | 288", "Profit | 12", "At 31 March 2025 | 300"]
+    found = figures(grid("£m | Reserves", *rows))
+    assert days(found["288"]) == (date(2024, 3, 31),) * 2
+    assert days(found["88"]) == (date(2023, 4, 1), date(2024, 3, 31))
+    assert days(found["12"]) == (date(2024, 4, 1), date(2025, 3, 31))
+
+
+def test_opening_and_closing_balances_under_a_day():
+    rows = ["Balance at beginning of year | $40", "Additions | 5", "Balance at end of year | $45"]
+    found = figures(CALENDAR + grid("(Millions) | December 31, 2024", *rows), **REPORT)
+    assert [days(one) for one in found.values()] == [(date(2023, 12, 31),) * 2, YEAR_2024, (date(2024, 12, 31),) * 2]
+
+
+def test_a_bare_year_is_a_day_for_a_balance_and_a_span_for_a_flow():
+    found = figures(CALENDAR + grid("(Millions) | 2024", "Revenue | $90", "Total assets | 400"), **REPORT)
+    assert [days(one) for one in found.values()] == [YEAR_2024, (date(2024, 12, 31),) * 2]
+
+
+def test_a_dateline_is_not_the_period():
+    text = "# Outlook\n\n12 March 2025\n\n" + grid("Sales | 2024", "Europe | 18") + grid(" | Units", "Asia | 7")
+    assert [days(one) for one in figures(text).values()] == [YEAR_2024, None]
+
+
+def test_period_sections_and_years_down_the_side():
+    sections = figures(grid(" | North", "2024 | ", "Sales | 5", "2023 | ", "Sales | 4"))
+    years = figures("Unemployment rate (%)\n\n" + grid("Year | Chile", "2023 | 8.7", "2024 | 8.5"))
+    assert days(sections["5"]) == days(years["8.5"]) == YEAR_2024
+    assert sections["4"].period.label == "2023"
+    assert (years["8.5"].unit, years["8.5"].metric, years["8.5"].scope) == ("%", "Unemployment rate", "Chile")
+
+
+def test_a_schedule_stands_at_the_balance_date():
+    text = CALENDAR + "Lease payments as of December 31, 2024 are as follows (in millions):\n\n"
+    found = figures(text + grid(" | Amount", "2026 | $12", "2027 | 9", "Total | $21"), **REPORT)
+    assert {days(one) for one in found.values()} == {(date(2024, 12, 31),) * 2}
+    assert found["9"].scope == "due 2027"
+
+
+def test_restated_columns_differ_only_in_vintage():
+    header = "(Millions) | 2024 As reported | 2024 Adjustment | 2024 As restated"
+    before, adjustment, after = figures(grid(header, "Sales | $90 | $(4) | $86"), **REPORT).values()
+    assert [(one.vintage, one.scope) for one in (before, after)] == [("replaced", None), ("revised", None)]
+    assert adjustment.scope == "Adjustment"
+
+
+def test_adjusted_results_are_no_restatement():
+    found = figures(grid("(Millions) | As reported | As adjusted", "Profit | $90 | $96"), **REPORT)
+    assert [(one.vintage, one.scope) for one in found.values()] == [(None, None), (None, "As adjusted")]
+
+
+def test_a_change_belongs_to_the_later_period():
+    change = figures(grid("€m | 2023 | 2024 | Change in %", "Sales | 80 | 90 | 12.5"))["12.5"]
+    assert (change.value, change.unit, change.metric, days(change)) == (12.5, "%", "Sales change", YEAR_2024)
+
+
+def test_a_segment_keeps_its_scope_from_one_report_to_the_next():
+    lead = "# Marine\n\nThe following table shows Marine results for {} (in millions):\n\n"
+    cells = [figures(lead.format(year) + grid(" | 2023", "Revenue | $40"), **REPORT)["$40"] for year in (2023, 2024)]
+    assert cells[0].scope == cells[1].scope
+    assert "Marine" in cells[0].scope
+
+
+def test_a_repeated_label_is_about_the_row_above():
+    rows = ["Marketing | $30", "Share of sales | 6%", "Research | $45", "Share of sales | 9%"]
+    found = figures(grid("(Millions) | 2024", *rows), **REPORT)
+    assert (found["6%"].scope, found["9%"].scope) == ("Marketing", "Research")
+
+
+def test_a_market_table():
+    text = "Table 2. Kayak market size by country (USD billion)\n\n" + grid(" | 2024 | 2030F", "Norway | 1.25 | 3.0")
+    now, later = figures(text).values()
+    assert (now.value, now.subject, now.metric, now.scope) == (1.25e9, "Norway", "Kayak market size", None)
+    assert later.scope == "forecast"
+
+
+def test_a_tidy_data_file():
+    text = (
+        "country,iso3,year,indicator,value,unit\nPeru,PER,2024,Exports,2015,USD million\nPeru,PER,2024,Inflation,2.4,%"
+    )
+    exports, inflation = statements(text, "t.csv")
+    assert exports.claim == "Peru: Exports was $2,015 million (2024)."
+    assert exports.locator.startswith("cell E2")
+    assert inflation.figure[:2] == (2.4, "%")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Item,2023,2024\nSales,8,9\nCosts,5,6\n",
+        "2023,2024,Item\n8,9,Sales\n5,6,Costs\n",
+        ",,,\n,Item,2023,2024\n,Sales,8,9\n,Costs,5,6\n",
+        "# Source: a survey,,\nItem,2023,2024\nSales,8,9.0E+00\nCosts,５,6\n",
+    ],
+)
+def test_a_sheet_reads_the_same_however_it_is_laid_out(text):
+    found = [(f.value, f.metric, f.scope, f.period.label) for f in figures(text, "t.csv").values()]
+    assert found == [
+        (8, "Sales", None, "2023"), (9, "Sales", None, "2024"), (5, "Costs", None, "2023"), (6, "Costs", None, "2024")
+    ]  # fmt: skip
+
+
+def test_a_datasheet():
+    limits = grid("Parameter | Symbol | Min | Max | Unit", "Supply voltage | VDD | 30 | 42 | V")
+    facts = grid(" | ", "Frame | Steel", "Range | 60–90 km", "Model year | 2024", "Battery | 36 V, 14 Ah", "Gears | 8")
+    assert amounts(limits + "Facts\n\n" + facts) == [(30, "V"), (42, "V"), (60, "km"), (36, "V"), (14, "Ah"), (8, None)]
+    assert statements(limits)[0].content_type == "technical"
+
+
+def test_a_trial_table():
+    rows = ["Age, years | 64.2 ± 8.1 | 0.61", "Female, n (%) | 198 (48.1) | 0.77", "Falls per 1,000 | 12.4 | <0.01"]
+    assert amounts(grid("Characteristic | Drug | P value", *rows)) == [
+        (64.2, "years"),
+        (198, None),
+        (12.4, "per 1,000"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Contents\n\n" + grid("Wiring | 1", "Care | 4"),
+        grid("Chapter | Page", "Wiring | 1"),
+        grid("Exhibit number | Description | Form | Exhibit", "3.1 | Bylaws | 8-K | 3.2"),
+        grid("Company | Founded", "Alder | 1998", "Birch | 2004"),
+    ],
+)
+def test_lists_of_pages_and_names_hold_no_figures(text):
+    assert statements(text) == []
+
+
+def test_any_grid_is_read_without_error():
+    pieces = ["", "", "2024", "FY23", "Q1", "June 30,", "31 February 2024", "Total", "$", "(7)", "1,2", "5%", "—", "£m"]
+    pieces += [
+        "Year",
+        "Unit",
+        "Note",
+        "At 1 April 2023",
+        "Change",
+        "per share:",
+        "1e99",
+        "9" * 70,
+        "(" * 70,
+        "*",
+        "1-3",
+    ]
+    chance, found = random.Random(7), 0
+    for _ in range(400):
+        width = chance.randint(2, 5)
+        rows = [" | ".join(chance.choices(pieces, k=width)) for _ in range(chance.randint(2, 7))]
+        found += len(statements("Text.\n\n" + grid(*rows), **chance.choice([{}, REPORT])))
+    assert found > 200
