@@ -60,7 +60,7 @@ def report(
     with _study_of(sources, kept) as study:
         run = study.research(question, focus, agent=agent)
         study.report(run, agent=agent).save(out)
-        for reason in run.record.reasons:
+        for reason in run.reasons:
             typer.echo(reason, err=True)
         _finish(study, out, f"Claims: {len(run.claims)}. The run is {run.status}.")
 
@@ -71,3 +71,20 @@ def compare(sources: Sources, out: Out, kept: Kept = None) -> None:
     with _study_of(sources, kept) as study:
         study.compare().save(out)
         _finish(study, out, "Compared every figure.")
+
+
+@app.command()
+def audit(
+    report: Annotated[Path, typer.Argument(help="The report to check: Markdown, HTML, DOCX or PDF.")],
+    out: Out,
+    sources: Annotated[list[str] | None, typer.Argument(help="The sources that it cites.")] = None,
+    fetch: Annotated[bool, typer.Option(help="Fetch the public URLs that it cites.")] = False,
+    kept: Kept = None,
+) -> None:
+    """Check each sentence of a report against the source that it cites. Exits 1 if one is contradicted."""
+    with _study_of(sources or [], kept) as study:
+        result = study.audit(report, fetch)
+        result.save(out)
+        typer.echo(f"{result.summary}. Wrote {out}")
+    if result.counts["contradicted"]:
+        raise typer.Exit(1)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import Any
 
+from provkit.agents.wording import speaks_to_a_model
 from provkit.conflicts import annotate_conflicts, candidates
 from provkit.evidence.support import Check, check_against
 from provkit.figures.ledger import statement_row
@@ -83,6 +84,8 @@ def checked(store: Store, source: Source, row: Row) -> Row:
 
 def _check(store: Store, source: Source, claim: str, excerpt: str, start: int, end: int) -> Check:
     document, ledger = store.document_of(source), store.ledger(source)
+    if speaks_to_a_model(document, start):
+        return Check("unproven", "Its paragraph gives orders to a model, so it is not taken as evidence.")
     figures = [figure for index in ledger.within(start, end) if (figure := col.figure_of(ledger.row(index)))]
     block = document.block_at(start)
     around = (source.document_name, source.subject, source.publisher, block and block.heading)

@@ -33,7 +33,7 @@ class Selection(NamedTuple):
 
 
 class _Candidate(NamedTuple):
-    direct: bool  # the very measure asked for, with nothing that narrows it
+    direct: int  # 1: the very measure asked for, with nothing that narrows it; 2: for the very period too
     score: float
     source: Source
     row: Row
@@ -61,13 +61,13 @@ def _ranked(store: Store, brief: Brief) -> list[_Candidate]:
             elif brief.content_type == "news" and first.source.kind == "annual report":
                 del hits[key]
     found = [one for passages in list(hits.values())[:_SOURCES] for one in _Reader(store, brief, passages).candidates()]
-    found.sort(key=lambda one: (not one.direct, 0 if one.direct else -round(one.score, 1), *authority(one.row)))
+    found.sort(key=lambda one: (-one.direct, 0 if one.direct else -round(one.score, 1), *authority(one.row)))
     kept = set(map(id, distinct((one.row for one in found), _measure)))
     # Boilerplate that two reports share is one finding. Figures stay apart, as each source's own.
     said = {one.row["claim"]: id(one.row) for one in reversed(found) if one.row["value"] is None}
     found = [one for one in found if id(one.row) in kept and said.get(one.row["claim"], id(one.row)) == id(one.row)]
-    if question.periods and any(one.direct for one in found):
-        return [one for one in found if one.direct]
+    if question.periods and (closest := max((one.direct for one in found), default=0)):
+        return [one for one in found if one.direct == closest]
     return _spread(found)
 
 
@@ -87,7 +87,7 @@ def _spread(found: list[_Candidate]) -> list[_Candidate]:
         groups = [one.source.key, *([one.source.key + cell.title] if cell else [])]
         faded.append(one._replace(score=round(one.score, 1) * _FADE ** sum(seen[group] for group in groups)))
         seen.update(groups)
-    return sorted(faded, key=lambda one: (not one.direct, -one.score))
+    return sorted(faded, key=lambda one: (-one.direct, -one.score))
 
 
 def _latest_actual(row: Row) -> str:
@@ -134,7 +134,8 @@ class _Reader:
             direct = exactness == 1 and self.brief.names_all(label, self.title)
             # A sentence explains itself, and a figure with no period is hard to use.
             score += 0.5 * exactness + 0.15 * (cell is None) + 0.1 * bool(row["period_end"])
-            yield from self._candidate(direct, score, row)
+            whole_period = any(_is_whole(period_of(row), period) for period in self.periods)
+            yield from self._candidate(direct * (1 + whole_period), score, row)
 
     def _measure_words(self, row: Row) -> set[str]:
         """A figure's metric and scope, less the words that only say that it is the whole company's."""
@@ -149,7 +150,7 @@ class _Reader:
             return
         whose = words_of(text) | (self.title if self.brief.question.concepts else frozenset())
         if score := self._score(start, words_of(text), whose, prior):
-            yield from self._candidate(False, score + 0.15, plain_row(self.document, self.source, start, end))
+            yield from self._candidate(0, score + 0.15, plain_row(self.document, self.source, start, end))
 
     def _score(self, offset: int, own: Words, whose: Words, prior: float) -> float:
         subjects = self.brief.question.subjects
@@ -160,13 +161,20 @@ class _Reader:
         coverage = self.brief.coverage(own, nearby)
         return coverage and coverage + 0.4 * self.brief.relevance(own, nearby) + 0.3 * prior
 
-    def _candidate(self, direct: bool, score: float, row: Row) -> Iterator[_Candidate]:
+    def _candidate(self, direct: int, score: float, row: Row) -> Iterator[_Candidate]:
         if self.brief.content_type in (None, row["content_type"]):
             yield _Candidate(direct, score, self.source, row | {"source_url": self.source.source_url})
 
 
 def _label(row: Row) -> Words:
     return words_of(row["metric"]) | words_of(row["scope"]) | words_of(row["subject"])
+
+
+def _is_whole(period: Period | None, asked: Period) -> bool:
+    """The period asked for, or a balance on its last day."""
+    if period and period.end and asked.end:
+        return period.same_as(asked) or (period.start == period.end and abs(period.end - asked.end) <= WEEK)
+    return not asked.end
 
 
 def _within(period: Period | None, asked: Period) -> bool:

@@ -72,12 +72,14 @@ class Store(Snapshots):
     def claim_rows(self, ids: Sequence[str] | None = None) -> list[Row]:
         """Claims as they stand now, in the order of `ids`, leaving out any id that is not stored."""
         where, listed = ("", ()) if ids is None else (f"WHERE claim_id {_IN_LIST}", (json.dumps(list(ids)),))
+        if not (records := self.database.query(f"SELECT * FROM claims {where} ORDER BY rowid", listed)):
+            return []
         sources = {source.key: source_columns(source) for source in self.sources()}
         decided = f"SELECT claim_id, decision, seen FROM decisions {where} ORDER BY id"
         latest = {claim: (decision, seen) for claim, decision, seen in self.database.query(decided, listed)}
         amendments = self._amendments()
         rows = {}
-        for claim, key, record in self.database.query(f"SELECT * FROM claims {where} ORDER BY rowid", listed):
+        for claim, key, record in records:
             row = rows[claim] = json.loads(record) | amendments.get(claim, {})
             if (source := sources.get(key)) and row.get("snapshot"):
                 current = row["snapshot"] == source["snapshot"]

@@ -27,7 +27,14 @@ _MEANING = ("value", "value_high", "unit", "period_start", "period_end", "subjec
 def import_claims(store: Store, claims: Claims) -> pd.DataFrame:
     """Check and store every claim, or none if a record is malformed. Returns their rows in the order given."""
     sources = store.sources()
-    rows = [row for record in claim_records(claims) for row in check_record(store, _cited(sources, record), record)]
+    rows = []
+    for record in claim_records(claims):
+        found = check_record(store, _cited(sources, record), record)
+        # A claim that was first imported before its source keeps the id that it was given then.
+        earlier = store.claim_rows([row["claim_id"] for row in claim_rows(_trusted(record))])
+        if [row["source_url"] for row in earlier] == [row["source_url"] for row in found]:
+            found = [row | {"claim_id": old["claim_id"]} for row, old in zip(found, earlier, strict=True)]
+        rows += found
     with store.database.transaction():
         stored = store.claim_rows([row["claim_id"] for row in rows])
         researched = {row["claim_id"] for row in stored if row["made_by"] != "import"}
@@ -58,8 +65,12 @@ def _cited(sources: list[Source], record: Row) -> Source | None:
     return source or next((s for s in sources if s.sha256 and s.sha256 == record.get("snapshot")), None)
 
 
+def _trusted(record: Row) -> Row:
+    return {name: value for name, value in record.items() if name not in _NOT_TRUSTED and value is not None}
+
+
 def check_record(store: Store, source: Source | None, given: Row) -> list[Row]:
-    record = {name: value for name, value in given.items() if name not in _NOT_TRUSTED and value is not None}
+    record = _trusted(given)
     if not (excerpt := record.get("relevant_excerpt")):
         return _unanchored(record, source, "unchecked", "The claim gives no excerpt to look for.")
     if not (source and source.sha256):

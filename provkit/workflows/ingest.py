@@ -35,7 +35,7 @@ _OVERRIDES = {"name": "document_name", "url": "source_url", "published": "public
 }
 NOT_READ_AGAIN = "it could not be read again"
 _DOWNLOADS_AT_ONCE = 6
-_SHOW_PROGRESS_AFTER = 3  # seconds
+_WORTH_A_PROGRESS_BAR = 1_000_000  # bytes
 
 
 class _Obtained(NamedTuple):
@@ -205,7 +205,8 @@ def _read_all(store: Store, jobs: list[tuple[Source, _Obtained]]) -> None:
 
     jobs = sorted(jobs, key=lambda job: -job[1].size)  # the longest first, so that workers finish together
     outcomes = each_in_workers(read_source, [partial(arguments, *job) for job in jobs], Outcome.failure)
-    with tqdm(desc="Reading", total=len(jobs), unit="file", delay=_SHOW_PROGRESS_AFTER, leave=False) as progress:
+    hidden = sum(got.size for _, got in jobs) < _WORTH_A_PROGRESS_BAR or None  # None: hidden unless someone is watching
+    with tqdm(desc="Reading", total=len(jobs), unit="file", leave=False, disable=hidden) as progress:
         for outcome, (source, got) in zip(outcomes, jobs, strict=True):
             content = _content(got)
             if sha256(content).hexdigest() != got.sha256:
