@@ -160,7 +160,7 @@ def test_words_broken_at_a_line_end():
 
 
 def test_raised_digits_never_join_a_number_or_a_label():
-    prose = "Revenue 412<super>1</super> rose, and the rate<super>2</super> in 2018<super>(6)</super> held at 4.5<super>12</super>"
+    prose = "Revenue 412<sup>1</sup> rose, and the rate<sup>2</sup> in 2018<sup>(6)</sup> held at 4.5<sup>12</sup>"
     assert (
         blocks(read_pdf(made([flowed(50, 0, prose)])))[0][1]
         == "Revenue 412¹ rose, and the rate² in 2018⁽⁶⁾ held at 4.5¹²"
