@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from functools import lru_cache
 from math import inf, isclose
 from typing import Literal
 
@@ -19,10 +20,15 @@ _WHOLE_YEAR = re.compile(r"(?:FY)?(\d{4})$")
 
 def unit_kind(figure: Figure) -> str | None:
     """The base unit. A counted noun is not one: it is checked with the other words."""
-    unit = convert(1.0, figure.unit)[1]
+    return _kind(figure.unit)
+
+
+@lru_cache(maxsize=4096)
+def _kind(printed: str | None) -> str | None:
+    unit = convert(1.0, printed)[1]
     head = (unit or "").partition("/")[0]
     is_money = head.isupper() and bool(currency_code(head))
-    return unit if is_money or head in ("%", "pp") or is_physical(figure.unit) or unit != figure.unit else None
+    return unit if is_money or head in ("%", "pp") or is_physical(printed) or unit != printed else None
 
 
 def _ends(figure: Figure, signed: bool) -> tuple[list[float], float]:

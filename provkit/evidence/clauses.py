@@ -63,7 +63,7 @@ def _phrases(tokens: list[Token]) -> list[Phrase]:
             phrases.append(Phrase("", "main"))
         elif opener is None:
             if not last.tokens and last.opener == "comma" and last.role == "aside":
-                goes_on = token.tag in "ebh" or (token.word == "from" and following.tag == "F")
+                goes_on = token.tag in ("ebh" if has_verb else VERBS) or (token.word == "from" and following.tag == "F")
                 last.role = "main" if goes_on else "limit" if token.word in WORDS["narrowing"] else "aside"
             last.tokens.append(token)
             has_verb = has_verb or (last.role == "main" and token.tag in VERBS + "F")
@@ -73,17 +73,17 @@ def _phrases(tokens: list[Token]) -> list[Phrase]:
                 phrases.pop()
             phrases.append(phrase)
             phrase.tokens += [token] if opener == "limit" else []
-    for phrase in phrases:
+    for before, phrase in pairwise(phrases):
         if (phrase.opener, phrase.role) == ("comma", "aside") and all(t.tag in "nNx" for t in phrase.tokens):
-            phrase.role = "limit"  # "(Europe)" or ", pro forma"
+            phrase.role = "limit" if before.role != "aside" else "aside"  # "(Europe)" or ", pro forma"
     return phrases
 
 
 def _opened(opener: str, last: Phrase, has_verb: bool) -> Phrase:
     """A list goes on in the role that it began in. A comma after the verb sets an aside apart."""
     if opener == "and" and last.opener == "comma" and not last.tokens:
-        return Phrase("comma and", "main" if last.role == "aside" else last.role)
-    if opener == "comma" and not has_verb:
+        return Phrase("comma and", "main" if last.role == "aside" and has_verb else last.role)
+    if opener == "comma" and not has_verb and not (last.role == "aside" and last.opener != "source"):
         return Phrase(opener, "main")
     if opener == "comma" and last.role in ("main", "limit"):
         return Phrase(opener, "aside")

@@ -20,6 +20,8 @@ from provkit.sources.text import read_text
 _MARKER = re.compile(r"\[\^?\d[\d,–\- ]{0,20}\]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _EITHER_SIGN = re.compile(r"\b([a-z]++)\W{0,2}\(([a-z]++)\)|\(([a-z]++)\)\W{0,2}([a-z]++)", re.IGNORECASE)
+_COSTS, _PLAIN_TITLES = ({term for word in WORDS[name] for term in terms(word)} for name in ("costs", "plain_titles"))
+_MEASURES = {term for word in WORDS["statement_lines"] for term in terms(word)}
 
 
 class Excerpt(NamedTuple):
@@ -79,6 +81,7 @@ def read_excerpt(excerpt: Excerpt, context: Context) -> list[Clause]:
         clause.lent |= around
         for figure in clause.figures:
             clause.lent |= {*terms(figure.subject or ""), *terms(figure.scope or ""), *unit_words(figure)}
+            clause.lent |= set(terms(figure.metric or "")) if clause.tokens else set()
     return clauses
 
 
@@ -95,5 +98,11 @@ def _cell_clause(cell: CellEvidence, figure: Figure, context: Context) -> Clause
         tokens_of(_EITHER_SIGN.sub(side, words).lower().replace("u.s.", "usa"), (), context)
         for words in (f"{figure.metric or cell.row}, {figure.scope or ''}", f"{cell.title}, {cell.column}, {cell.row}")
     )
-    own = content(measure) | ({*terms("previously")} if figure.vintage == "replaced" else set())
-    return Clause(cell.text, [figure], own, content(labels), moods(measure))
+    printed = set(terms(f"{cell.row}, {cell.column}"))
+    # A title such as "Revenue and operating income" lists the table's measures, and narrows none of them.
+    listed = _MEASURES if set(terms(figure.metric or "")) & set(terms(cell.title)) else set()
+    own = content(measure) - ((_PLAIN_TITLES | listed) - printed - set(terms(figure.metric or ""))) - {"percent"}
+    own |= {*terms("previously")} if figure.vintage == "replaced" else set()
+    return Clause(
+        cell.text, [figure], own, content(labels) | ({*terms("expense")} if own & _COSTS else set()), moods(measure)
+    )

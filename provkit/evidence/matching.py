@@ -96,7 +96,7 @@ def backing(claimed: Figure | None, claim: Clause, evidence: Sequence[Clause]) -
 
 
 def _assertion(claim: Clause, source: Clause, evidence: Sequence[Clause]) -> Finding | None:
-    if not (shared := len(claim.own & source.own)):
+    if (shared := len(claim.own & source.own)) * 2 < max(len(claim.own - source.lent), 1):
         return None
     gap = wording_gap(claim, source) or mood_gap(claim.moods, source.moods) or _period_gap(None, claim, None, source)
     if not gap and claim.direction != source.direction:
@@ -124,9 +124,10 @@ def _figure(
 
     period_gap = _period_gap(claimed, claim, printed, source)
     if gap := wording_gap(claim, source):
+        is_rival = claim.own - source.own - source.lent and source.own - claim.own
         return doubt(
             f"{gap[:-1]} ({printed.value_text}).",
-            _OTHER_MEASURE if period_gap or not claim.own & source.own else _OTHER_WORDS,
+            _OTHER_MEASURE if period_gap or is_rival else _OTHER_WORDS,
         )
     if gap := period_gap or _role_gap(claimed, claim, printed, source, evidence):
         return doubt(gap, _OTHER_PERIOD)
@@ -138,6 +139,8 @@ def _figure(
         return doubt(gap, _ALL_BUT_ONE)
     if amount.support != "supported":
         is_comparable = bool(claimed.period) == bool(printed.period) and "negation" not in claim.moods
+        if not source.tokens and claim.own.intersection(terms(source.text)) - source.own:
+            is_comparable = False  # the claim also names something else in the table, and may mean their sum
         if any(
             other is not claimed and other.value == printed.value and other.period == claimed.period
             for other in claim.figures

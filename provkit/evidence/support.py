@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from provkit.evidence.amounts import compare_amounts
 from provkit.evidence.arithmetic import chains, old_and_new, sums
 from provkit.evidence.clauses import Clause
 from provkit.evidence.excerpts import Excerpt, read_excerpt, sentences_of
 from provkit.evidence.matching import Finding, backing, same_words
+from provkit.evidence.readout import read_out
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
 from provkit.figures.terms import terms
@@ -19,7 +19,6 @@ from provkit.records.figure import CellEvidence, Figure
 Support = Literal["supported", "contradicted", "unproven"]
 _NO_CONTEXT = Context()
 _OWNER = re.compile(r"^[^:]{1,60}: (?=.* was )")
-_PLAIN_NUMBER = re.compile(r"-?[\d,]+(?:\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def check_against(
         matches = figures_in(excerpt, context) if figures is None else figures
         return Check("supported", "The excerpt says this in the same words.", tuple(matches))
     if CellEvidence.parse(excerpt):
-        if figures and reads_out(claim, figures[0]):
+        if figures and (said := read_out(claim)) and said.gives(figures[0]):
             matches = [figures[0] if read.value == figures[0].value else None for read in figures_in(claim, context)]
             return Check("supported", "The cell prints this figure under these labels.", tuple(matches))
         if figures is None and not around:
@@ -60,23 +59,6 @@ def check_against(
     verdict = worst(findings)
     matches = [finding.printed if finding.support == "supported" else None for finding in findings if finding.claimed]
     return Check(verdict.support, verdict.reason, tuple(matches))
-
-
-def reads_out(claim: str, cell: Figure) -> bool:
-    """Whether the claim is "Subject: Metric (scope) was amount (period).", whatever words and digits the labels hold."""
-    subject, scope = f"{cell.subject}: " if cell.subject else "", f" ({cell.scope})" if cell.scope else ""
-    before, after = (
-        f"{subject}{cell.metric or 'The figure'}{scope} was ",
-        f" ({cell.period.label})." if cell.period else ".",
-    )
-    if not (claim.startswith(before) and claim.endswith(after)):
-        return False
-    amount = claim[len(before) : -len(after)]
-    if _PLAIN_NUMBER.fullmatch(amount):
-        return not cell.unit and float(amount.replace(",", "")) == cell.value
-    read = figures_in(amount, _NO_CONTEXT)
-    is_whole = len(read) == 1 and amount[read[0].end :].strip() in ("", cell.unit)
-    return is_whole and compare_amounts(read[0], cell) == "same"
 
 
 def worst(findings: Sequence[Finding]) -> Finding:

@@ -24,6 +24,7 @@ _PHRASES = {word for words in WORDS.values() for word in words if " " in word} |
 _TOKEN = spaced(
     rf"{any_of(_PHRASES)}(?![\w-])|[^\W_¹²³⁰-⁹](?:[^\W¹²³⁰-⁹]++|[-‑&./'](?=\w)|(?<=\d),(?=\d))*+|[,;:()?—–%<>≤≥≠$€£¥]"
 )
+_EXPENSE, _SPENDING = terms("expense, spending")
 _SKIPPED = WORDS["light"] | {word for word, kind in OPENERS.items() if kind != "limit"}
 
 
@@ -45,7 +46,7 @@ class Token(NamedTuple):
 def content(tokens: Iterable[Token]) -> set[str]:
     """The terms that carry meaning, apart from moods and directions."""
     kept = (t.word for t in tokens if not (t.tag in "FT" or t.word in _SKIPPED or t.mood or t.direction))
-    return set(terms(" ".join(kept)))
+    return {_EXPENSE if term == _SPENDING else term for term in terms(" ".join(kept))}
 
 
 def moods(tokens: Iterable[Token]) -> set[str]:

@@ -47,7 +47,7 @@ class Audit:
         self.sentences = pd.DataFrame(rows, columns=names).astype(dict.fromkeys(names, "str") | {"page": "Int64"})
 
     def _row(self, sentence: Audited) -> Row:
-        start, end, _, cites, _ = sentence.assertion
+        start, end, cites = sentence.assertion.start, sentence.assertion.end, sentence.assertion.cites
         evidence = {
             (source.key, statement.start): dict(
                 zip(

@@ -4,13 +4,11 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
-from itertools import combinations
+from itertools import combinations, zip_longest
 from pathlib import Path
 from typing import Literal, NamedTuple
-
-from lxml import html
 
 from provkit.agents.citing import cite_record
 from provkit.evidence.amounts import same_period, unit_kind
@@ -21,8 +19,8 @@ from provkit.records.document import Document
 from provkit.records.errors import SourceError
 from provkit.records.source import Source, public_name
 from provkit.sources import is_own_export, limits, read
-from provkit.sources.formats import format_of
 from provkit.store import Store
+from provkit.workflows.audit_own import in_plain_words, without_remarks
 from provkit.workflows.audit_reading import Assertion, Reference, assertions_of
 from provkit.workflows.audit_sources import Examiner, Located, is_web, sources_meant
 from provkit.workflows.ingest import add
@@ -31,10 +29,6 @@ Verdict = Literal[
     "supported", "contradicted", "unproven", "found_elsewhere", "source_unavailable", "broken_citation", "uncited"
 ]
 _SPLICE = "A splice:"
-_MARKDOWN_REMARK = re.compile(
-    rb"<!-- apparatus -->(?:(?!<!-- ).)*+<!-- /apparatus -->|^  - .*?$", re.DOTALL | re.MULTILINE
-)
-_HTML_REMARK = "//*[@data-apparatus] | //ol[@class='references']/li/*[position() > 1]"
 
 
 class Audited(NamedTuple):
@@ -62,40 +56,30 @@ def audit(store: Store, path: str | os.PathLike[str], fetch: bool = False) -> Au
     try:
         limits.check_size(file.stat().st_size)
         content = file.read_bytes()
-        findings = _without_remarks(content, file.name) if is_own_export(content) else content
-        document = read(findings, file.name, whole_page=True)
+        is_own = is_own_export(content)
+        document = read(without_remarks(content, file.name) if is_own else content, file.name, whole_page=True)
     except (OSError, SourceError) as error:
         raise SourceError(f"Cannot audit {file.name}: {getattr(error, 'strerror', None) or error}.") from error
     if not document.text.strip():
         raise SourceError(f"Cannot audit {file.name}: it holds no text. Words inside pictures are not read.")
-    assertions = assertions_of(document)
-    auditor = _Auditor(store, sha256(content).hexdigest(), uses_decimal_comma(document.text))
+    assertions = list(in_plain_words(assertions_of(document))) if is_own else assertions_of(document)
+    new_auditor = partial(_Auditor, store, sha256(content).hexdigest(), uses_decimal_comma(document.text), is_own)
     references = list(dict.fromkeys(reference for assertion in assertions for _, reference in assertion.cites))
-    if fetch and (addresses := auditor.unfetched(references, again=True)):
+    if fetch and (addresses := new_auditor().unfetched(references, again=True)):
         add(store, addresses, public_only=True)
-        auditor = _Auditor(store, sha256(content).hexdigest(), uses_decimal_comma(document.text))
+    auditor = new_auditor()
     sentences = [auditor.judge(assertion) for assertion in assertions]
     claims = {row["claim_id"]: row for sentence in sentences for row in _claim_rows(store, sentence)}
     waiting = [] if fetch else [public_name(address) for address in auditor.unfetched(references)]
-    return AuditResult(file.resolve(), document, sentences, list(claims.values()), waiting, findings is not content)
-
-
-def _without_remarks(content: bytes, name: str) -> bytes:
-    format = format_of(content, name)
-    if format == "html":
-        page = html.document_fromstring(content)
-        for element in page.xpath(_HTML_REMARK):
-            element.drop_tree()
-        return html.tostring(page)
-    return _MARKDOWN_REMARK.sub(b"", content) if format == "markdown" else content
+    return AuditResult(file.resolve(), document, sentences, list(claims.values()), waiting, is_own)
 
 
 class _Auditor:
-    def __init__(self, store: Store, own_sha256: str, decimal_comma: bool | None) -> None:
+    def __init__(self, store: Store, own_sha256: str, decimal_comma: bool | None, is_own: bool) -> None:
         # A report that is in the study cannot vouch for itself, and a fallback is no source.
         self._sources = [s for s in store.sources() if s.sha256 != own_sha256 and s.status != "fallback"]
         examiner = cache(lambda key: Examiner(store, next(s for s in self._sources if s.key == key), decimal_comma))
-        self._examine = cache(lambda key, claim, title: examiner(key).examine(claim, title))
+        self._examine = cache(lambda key, claim, title: examiner(key).examine(claim, title, is_own))
         self._meant = cache(lambda reference: sources_meant(reference, self._sources))
 
     def unfetched(self, references: Iterable[Reference], again: bool = False) -> list[str]:
@@ -145,9 +129,13 @@ class _Auditor:
     def _against(self, assertion: Assertion, cited: list[tuple[int, Source]]) -> Audited:
         chosen: list[Located] = []
         splice = None
-        for claim in assertion.claims:
+        for claim, credit in zip_longest(assertion.claims, assertion.credits):
             readings = {source.key: self._examine(source.key, claim, assertion.title) for _, source in cited}
-            best, spliced = _best_findings(readings, cited)
+            if credit:
+                readings = {key: found for key, found in readings.items() if _is_credited(found[0], credit)}
+            if not any(readings.values()):
+                return Audited(assertion, "unproven", f"No cited source is {credit}." if credit else "It says nothing.")
+            best, spliced = _best_findings(readings, [(at, source) for at, source in cited if source.key in readings])
             chosen, splice = chosen + best, splice or spliced
         verdict = worst([located.finding for located in chosen])
         if splice and verdict.support == "supported":
@@ -191,6 +179,12 @@ def _best_findings(
                     f"{other.source.source_name}, but no source says the whole sentence."
                 )
     return best, None
+
+
+def _is_credited(found: Located, credit: str) -> bool:
+    source, figure = found.source, found.finding.printed
+    names = (source.document_name, figure and figure.attributed_to)
+    return any(f"{name}, {source.publication_date or 'undated'}" in " ".join(credit.split()) for name in names if name)
 
 
 def _shown(reference: Reference) -> str:

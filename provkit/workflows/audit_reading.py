@@ -16,6 +16,7 @@ from provkit.figures.tables import table_statements
 from provkit.records.document import Block, Document, Link, Table
 from provkit.records.figure import CellEvidence, Statement
 
+NO_PERIOD = "period not stated"
 _LONGEST_RANGE = 50
 _URL = re.compile(r"(?:https?://|file:/)[^\s<>\"“”]*[^\s<>\"“”.,;:!?)\]]")
 _NUMBERS = r"\d{1,3}(?:\s?[,;–—-]\s?\d{1,3}){0,20}"
@@ -60,6 +61,7 @@ class Assertion(NamedTuple):
     claims: tuple[str, ...]  # without markers: one for a sentence, and one for each figure of a row
     cites: tuple[tuple[int, Reference], ...]
     title: str = ""  # of a row's table
+    credits: tuple[str, ...] = ()  # for each claim, the source that the sentence names for it
 
 
 def assertions_of(document: Document) -> list[Assertion]:
@@ -132,7 +134,7 @@ def _reference_list(document: Document) -> tuple[dict[str, Reference], set[Block
 
 
 def _has_figure(text: str) -> bool:
-    return any(figure.unit for figure in figures_in(text, Context()))
+    return any(figure.unit and any(map(str.isdigit, figure.value_text)) for figure in figures_in(text, Context()))
 
 
 def _labels(marker: str) -> Iterator[str]:
@@ -259,7 +261,7 @@ def _record(columns: dict[str, str]) -> tuple[str, ...]:
     ]
     if not (period and any(map(str.isdigit, value))):
         return ()
-    return (f"{', '.join(filter(None, labels))} was {value}{'' if period == 'period not stated' else f' ({period})'}.",)
+    return (f"{', '.join(filter(None, labels))} was {value}{'' if period == NO_PERIOD else f' ({period})'}.",)
 
 
 def _cell_claim(statement: Statement) -> str:

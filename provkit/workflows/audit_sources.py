@@ -13,10 +13,12 @@ from provkit.evidence.amounts import compare_amounts, same_period
 from provkit.evidence.clauses import Clause
 from provkit.evidence.excerpts import Excerpt, read_excerpt
 from provkit.evidence.matching import Finding
-from provkit.evidence.support import examine, reads_out
+from provkit.evidence.readout import read_out
+from provkit.evidence.support import examine
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
 from provkit.figures.terms import name_key, plain_words, terms
+from provkit.figures.units import is_physical
 from provkit.records.figure import Figure, Statement
 from provkit.records.source import Source, public_name
 from provkit.store import Store
@@ -104,13 +106,13 @@ class Examiner:
             store.context(source), published=None, subject=None, decimal_comma=decimal_comma
         )
 
-    def examine(self, claim: str, title: str = "") -> list[Located]:
-        """A finding for each figure or clause of the claim."""
-        figures = figures_in(claim, self._context)
-        for statement in self._statements:
-            if statement.claim == claim or (statement.figure and reads_out(claim, statement.figure)):
-                finding = Finding("supported", "The source gives this.", None, statement.figure)
-                return [Located(finding, self.source, statement)]
+    def examine(self, claim: str, title: str, is_own: bool) -> list[Located]:
+        """A finding for each figure or clause of the claim. provkit's own reports name a figure as its parser does."""
+        figures, said = figures_in(claim, self._context), read_out(claim)
+        for statement in self._statements if is_own else ():
+            figure = statement.figure
+            if statement.claim == claim or (said and figure and said.gives(figure, statement.claim)):
+                return [Located(Finding("supported", "The source gives this.", None, figure), self.source, statement)]
         chosen = {statement.start: statement for statement in self._candidates(claim, figures, title)}
         evidence = [clause for statement in chosen.values() for clause in self._read(statement)]
         findings = examine(claim, evidence, self._context, title)
@@ -128,11 +130,14 @@ class Examiner:
         found: list[Statement] = []
         for figure in figures:
             dated = (s for s, f in ranked if not figure.period or (f.period and same_period(figure.period, f.period)))
-            equal = (s for s, f in ranked if compare_amounts(figure, f, signed=False) in ("same", "bound", "rounding"))
+            size = abs(figure.value)
+            near = ((s, f) for s, f in ranked if is_physical(f.unit) or 0.7 * size <= abs(f.value) <= 1.4 * size)
+            equal = (s for s, f in near if compare_amounts(figure, f, signed=False) in ("same", "bound", "rounding"))
             found += [*islice(equal, 2 * _CANDIDATES), *islice(dated, _CANDIDATES)]
         found += [statement for statement, _ in ranked[: 2 * _CANDIDATES]]
         for passage in search(self._store, claim, 3, [self.source]):
-            found += citable(self._store, self.source, passage.start, passage.end)
+            plain = (s for s in citable(self._store, self.source, passage.start, passage.end) if not s.figure)
+            found += sorted(plain, key=lambda statement: -len(wanted.intersection(terms(statement.excerpt))))[:3]
         quote = self._store.quote_finder(self.source.sha256 or "").find(claim)
         return found + ([] if quote.start is None else citable(self._store, self.source, quote.start, quote.end or 0))
 
