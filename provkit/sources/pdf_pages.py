@@ -16,6 +16,7 @@ _NUMBER_AT_EDGE = re.compile(r"^(\d{1,4})(?= )|(?<= )(\d{1,4})(?: (?:of|/) \d{1,
 _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d]{0,40}")
 _STOPS_SHORT = re.compile(r"(?:\b(?:a|an|and|by|for|from|in|of|or|the|to|was|were|with)|,)$")
+_WORD_PAIR = re.compile(r"\b([A-Za-z]+) (?=([A-Za-z]+))")
 _NEARBY = 2  # pages; running heads may alternate between left and right
 
 
@@ -101,12 +102,20 @@ def join_run_ons(pages: list[list[Part]]) -> None:
 
 
 def mend_broken_words(parts: list[Part]) -> None:
-    """Rejoin words broken at a line's end, without the hyphen where the document elsewhere spells them without."""
-    broken = [part for part in parts if BROKEN in part.text]
-    if not broken:
-        return
-    words = {word.strip(".,;:()“”").lower() for word in set(" ".join([part.text for part in parts]).split())}
-    for part in broken:
+    """Rejoin words broken at a line's end or inside a heading, as the document's sentences spell them."""
+    printed = set(" ".join([part.text for part in parts if part.kind != "heading"]).split())
+    words = {word.strip(".,;:()“”").lower() for word in printed}
+
+    def rejoined(split: re.Match[str]) -> str:
+        head, tail = split[1].lower(), split[2].lower()
+        whole = len(head + tail) > 4 and head + tail in words and not {head, tail} <= words
+        return split[1] if whole and split[2][0].isupper() == split[2].isupper() else split[0]
+
+    for part in parts:
+        if part.kind == "heading":  # a bookmark's anchor often leaves a space in mid-word
+            part.text = _WORD_PAIR.sub(rejoined, part.text)
+        if BROKEN not in part.text:
+            continue
         mended, *rest = part.text.split(BROKEN)
         texts = [mended]
         for text in rest:

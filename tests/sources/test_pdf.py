@@ -159,6 +159,11 @@ def test_words_broken_at_a_line_end():
     assert "its revenue grew, and its long-term plan is a long-term plan for 3- 5 years" in block[1]
 
 
+def test_a_heading_split_in_mid_word():
+    heading = at(50, 0, "Repair sho ps in the south", font="Helvetica-Bold")
+    assert blocks(read_pdf(made([heading, flowed(50, 2, SOUTH)])))[0] == ("heading", "Repair shops in the south")
+
+
 def test_raised_digits_never_join_a_number_or_a_label():
     prose = "Revenue 412<sup>1</sup> rose, and the rate<sup>2</sup> in 2018<sup>(6)</sup> held at 4.5<sup>12</sup>"
     assert (
