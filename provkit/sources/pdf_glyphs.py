@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import pairwise, repeat
 from math import pi
 from typing import Any, Self
 
@@ -29,7 +29,7 @@ _MAY_END_A_ROW = frozenset("0123456789)%—–-*")
 _BLANKS = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x85\xa0\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]")
 _NO_LETTER = re.compile(r"[\ufffd\ue000-\uf8ff\x80-\x9f]")
 _EMPHASIS = re.compile(rb"bold|black|heavy|demi|medi|ital|obli|cmbx", re.I)
-_PROBE_EVERY = 4  # lines of apparent prose
+_PROBES = 2  # lines of apparent prose measured on each page
 
 
 def _bare(function: Any, result: Any) -> Any:
@@ -106,7 +106,7 @@ class Glyphs:
     def garbled(self) -> bool:
         """Whether most characters come from fonts that do not say which letters they draw."""
         text = self.text
-        sample = [at for at in range(0, len(text), len(text) // 24 + 1) if not text[at].isspace()]
+        sample = [at for at in range(0, len(text), len(text) // 16 + 1) if not text[at].isspace()]
         unknown = sum(pdfium.FPDFText_HasUnicodeMapError(self.handle, at) == 1 for at in sample)
         # Some such fonts happen to use the usual codes, and their text has the usual share of these letters.
         if unknown > len(sample) / 2 and sum(map(text.count, "aeinot0123")) < 0.25 * len(text):
@@ -159,11 +159,14 @@ class Glyphs:
             else:
                 pieces.append(line)
         # Columns printed line by line across the page look like prose until a line is measured.
-        probes = prose[1::_PROBE_EVERY] or prose
-        measured = self._split(probes, turns)
-        if sum(len(piece.text) > 4 for piece in measured) > len(probes):  # a bullet is no column
-            return self._split(pieces + prose, turns)
-        return self._split(pieces, turns) + prose
+        probes = prose[1 :: max(len(prose) // _PROBES, 4)][:_PROBES] or prose
+        pieces = self._split(pieces, turns)
+        crossing = sum(len(piece.text) > 4 for piece in self._split(probes, turns)) > len(probes)  # not just a bullet
+        if crossing or any(
+            b.start - a.end < 2 and len(a.text) > 30 < len(b.text) and a.right < b.left for a, b in pairwise(pieces)
+        ):
+            prose = self._split(prose, turns)
+        return pieces + prose
 
     def _split(self, lines: list[Piece], turns: int) -> list[Piece]:
         """The lines, cut wherever the next word is further off than a space would put it."""
