@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from provkit.records.errors import ProvkitError
+from provkit.records.files import repaired
 
 if TYPE_CHECKING:
     from provkit.study import Study
@@ -26,12 +27,16 @@ Kept = Annotated[Path | None, typer.Option("--study", help="Keep the work in thi
 
 
 @contextmanager
-def _study_of(sources: list[str], path: Path | None) -> Iterator["Study"]:
+def _study_of(sources: list[str], path: Path | None, out: Path) -> Iterator["Study"]:
     from provkit.study import Study
 
     try:
         with TemporaryDirectory() as scratch, Study(path or Path(scratch, "study.provkit")) as study:
             added = study.add(*sources)
+            if out.exists() and (out.resolve().as_uri() in set(added["source_url"]) or (path and out.samefile(path))):
+                raise ProvkitError(
+                    f"--out would overwrite {out.name}, which is one of the inputs. Choose another name."
+                )
             for name, reason in added.loc[added["reason"].notna(), ["source_name", "reason"]].to_numpy():
                 typer.echo(f"{name}: {reason}", err=True)
             yield study
@@ -57,18 +62,19 @@ def report(
     kept: Kept = None,
 ) -> None:
     """Research a question and write the cited report, as .html, .md or .json."""
-    with _study_of(sources, kept) as study:
-        run = study.research(question, focus, agent=agent)
+    with _study_of(sources, kept, out) as study:
+        run = study.research(repaired(question), [repaired(text) for text in focus or ()], agent=agent)
         study.report(run, agent=agent).save(out)
         for reason in run.reasons:
-            typer.echo(reason, err=True)
+            if "could not be read" not in reason:  # those were named as they were added
+                typer.echo(reason, err=True)
         _finish(study, out, f"Claims: {len(run.claims)}. The run is {run.status}.")
 
 
 @app.command()
 def compare(sources: Sources, out: Out, kept: Kept = None) -> None:
     """Find every figure on which the sources differ, and write each with both sides cited."""
-    with _study_of(sources, kept) as study:
+    with _study_of(sources, kept, out) as study:
         study.compare().save(out)
         _finish(study, out, "Compared every figure.")
 
@@ -82,7 +88,7 @@ def audit(
     kept: Kept = None,
 ) -> None:
     """Check each sentence of a report against the source that it cites. Exits 1 if one is contradicted."""
-    with _study_of(sources or [], kept) as study:
+    with _study_of(sources or [], kept, out) as study:
         result = study.audit(report, fetch)
         result.save(out)
         typer.echo(f"{result.summary}. Wrote {out}")

@@ -22,6 +22,7 @@ _PASSAGES = 60
 _SOURCES = 16
 _SHORTEST_SENTENCE = 25
 _FADE = 0.94
+_TELLING_DIGITS = 1000  # an amount this precise does not recur by chance, whatever its label
 _WHOLE = frozenset(terms("total consolidated global worldwide"))
 _OWNERS = terms("attributable common shareholders inc corporation company plc")
 _SENTENCE_END = re.compile(r"[.!。][\"”’')\]]*\S?$")
@@ -72,6 +73,9 @@ def _ranked(store: Store, brief: Brief) -> list[_Candidate]:
 
 
 def _measure(row: Row) -> object:
+    """What two rows must share, beside their value, for one to repeat the other."""
+    if row["period_end"] and abs(row["value"]) >= _TELLING_DIGITS * row["precision"] and row["unit"] != "%":
+        return words_of(row["subject"]), row["unit"], row["period_start"], row["period_end"]
     if not row["metric"]:
         return row["claim"]
     words = frozenset(terms(f"{row['subject'] or ''} {row['metric']} {row['scope'] or ''}")) - _WHOLE
@@ -148,9 +152,11 @@ class _Reader:
             return
         if years and not any(str(year) in f"{text} {self.source.publication_date}" for year in years):
             return
-        whose = words_of(text) | (self.title if self.brief.question.concepts else frozenset())
-        if score := self._score(start, words_of(text), whose, prior):
-            yield from self._candidate(0, score + 0.15, plain_row(self.document, self.source, start, end))
+        own, topical = words_of(text), bool(self.brief.question.concepts)
+        if not (topical or self.brief.question.subjects or self.brief.relevance(own, frozenset())):
+            return  # nothing but its document would tie it to the question
+        if score := self._score(start, own, own | self.title if topical else own, prior):
+            yield from self._candidate(0, score + 0.15 * topical, plain_row(self.document, self.source, start, end))
 
     def _score(self, offset: int, own: Words, whose: Words, prior: float) -> float:
         subjects = self.brief.question.subjects

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Files: written whole or not at all, and named the same under any locale."""
 
 import os
 from pathlib import Path
@@ -26,3 +26,8 @@ def write_whole(path: str | os.PathLike[str], content: bytes) -> Path:
     except OSError as error:
         raise ProvkitError(f"Could not save {target}: {error.strerror}. Nothing was overwritten.") from error
     return target
+
+
+def repaired(text: str) -> str:
+    """A file name or argument as it was typed. Under a non-UTF-8 locale, Python holds its accents as stray bytes."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")

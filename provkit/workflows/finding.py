@@ -10,6 +10,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from urllib.request import url2pathname
 
 from provkit.records.errors import SourceError
+from provkit.records.files import repaired
 from provkit.records.source import public_name
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.I)
@@ -57,9 +58,9 @@ def _on_disk(path: Path) -> list[Wanted]:
         found = [file for match in files for file in (_walk(match) if match.is_dir() else [match])]
         problem = "no file matches this pattern"
     else:
-        return [Wanted(path.as_uri(), _shown(path.name))]
-    wanted = [Wanted(file.as_uri(), _shown(file.relative_to(root).as_posix()), str(path)) for file in found]
-    return wanted or [Wanted(path.as_uri(), _shown(path.name), str(path), problem)]
+        return [Wanted(path.as_uri(), repaired(path.name))]
+    wanted = [Wanted(file.as_uri(), repaired(file.relative_to(root).as_posix()), str(path)) for file in found]
+    return wanted or [Wanted(path.as_uri(), repaired(path.name), str(path), problem)]
 
 
 def _walk(folder: Path) -> list[Path]:
@@ -71,8 +72,3 @@ def _walk(folder: Path) -> list[Path]:
         links = [name for name in folders if Path(parent, name).is_symlink()]
         found += [Path(parent, name) for name in (*files, *links) if not _NOT_SOURCES.match(name)]
     return sorted([*found, *(Path(failure.filename) for failure in failures)])
-
-
-def _shown(name: str) -> str:
-    """Under a non-UTF-8 locale, Python holds a name's accents as stray bytes."""
-    return name.encode(errors="surrogateescape").decode(errors="replace")
