@@ -1,6 +1,7 @@
 """Figures set side by side in words, and a source's own reason for a gap where it gives one."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ _SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
 # The cues that one sentence must hold together to count as a cause.
 _WHY_REVISED = ({"replaces", "because"}, {"amends", "figure", "because"}, {"amends", "limits"})
 _WHY_DIFFERENT = (
-    {"gap", "because"}, {"gap", "method"}, {"contrast", "method"}, {"figure", "limits"}, {"figure", "method", "because"},
+    {"gap", "because"}, {"gap", "method"}, {"contrast", "method"},
+    {"figure", "limits"}, {"figure", "method", "because"},
     {"compared", "figure", "because"}, {"compared", "figure", "method"}, {"compared", "contrast", "because"},
 )  # fmt: skip
 
@@ -26,16 +28,17 @@ class Cause(NamedTuple):
 
 
 def stated_cause(readings: Sequence[Reading], newer: Iterable[Reading], conflict: bool) -> Cause | None:
-    """The first passage that says why a figure was replaced or, in a conflict, why the figures differ."""
-    for revised, among in ((True, newer), (False, readings if conflict else ())):
+    """A passage that says why a figure was replaced or, in a conflict, why the figures differ."""
+    notes = []
+    for revised, among in ((False, readings if conflict else ()), (True, dict.fromkeys(newer))):
         for reading in among:
             row = reading.row
             quoted = "" if reading.cell or row.quote in ("near_miss", "not_found") else row.relevant_excerpt
             if words := _reason_in(quoted, revised):
                 return Cause(words, _source(reading, row.locator))
             if row.source_note and revised == ("replaces" in cues(row.source_note)):
-                return Cause(row.source_note, _source(reading, row.source_note_locator))
-    return None
+                notes.append(Cause(row.source_note, _source(reading, row.source_note_locator)))
+    return max(notes, key=lambda note: "because" in cues(note.words), default=None)
 
 
 def _reason_in(excerpt: str, revised: bool) -> str | None:
@@ -79,9 +82,13 @@ def shown(readings: Sequence[Reading]) -> tuple[list[Reading], int]:
     """A bounded number of readings that stand for all, each value before any repeat, and how many are left out."""
     printings: dict[tuple[float, float, str], Reading] = {}
     values: dict[tuple[float, float], Reading] = {}
-    for reading in sorted(readings, key=lambda reading: (not reading.cell, reading.slack)):
-        printings.setdefault((reading.low, reading.high, reading.row.source_url), reading)
-        values.setdefault((reading.low, reading.high), reading)
+    by_source = defaultdict[str, list[Reading]](list)
+    for reading in sorted(readings, key=lambda reading: (not reading.cell, reading.width)):
+        exact = by_source[reading.row.source_url]
+        if not any(other.width < reading.width and not other.disagrees(reading) for other in exact[:MOST_FIGURES]):
+            if printings.setdefault((reading.low, reading.high, reading.row.source_url), reading) is reading:
+                exact.append(reading)
+            values.setdefault((reading.low, reading.high), reading)
     ranked = sorted(values.values(), key=lambda reading: reading.value)
     chosen = set(list(dict.fromkeys([ranked[0], ranked[-1], *values.values(), *printings.values()]))[:MOST_FIGURES])
     in_order = [reading for reading in readings if reading in chosen]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple, Self
 
@@ -11,6 +11,7 @@ from provkit.figures.terms import name_key, plain_words, stem, terms
 from provkit.figures.units import convert, unit_named
 
 Terms = frozenset[str]
+Label = tuple[str, str, str, str]  # subject, metric, scope and unit
 
 _EITHER_WAY = re.compile(r"/?\((?:loss(?:es)?|deficit)\)/?|/loss\b|\bor\sloss\b", re.I)
 _LOSS = re.compile(r"(?:(?<=\bnet\s)|(?<=\boperating\s)|(?<=tax\s)|^)loss(?:es)?\b(?!\s(?:on|of|ratio|rate))", re.I)
@@ -70,8 +71,6 @@ def meaning(subject: str, metric: str, scope: str, unit: str) -> Meaning:
     core = words - known.QUALIFIERS
     narrowing = where.difference(what, who)
     cores = [core, core - narrowing]
-    if who and where and not scope.islower() and not known.FLOWS.isdisjoint(what):
-        words, cores = words | {f"{term}'s" for term in who}, cores[1:]
     if "market" in what:
         cores.append(frozenset(what) - known.QUALIFIERS)  # a market's subject is its region
     elif who and what and what[-1] in known.DIVISIBLE:
@@ -89,13 +88,19 @@ def meaning(subject: str, metric: str, scope: str, unit: str) -> Meaning:
     )
 
 
-def near_names(subjects: Iterable[str]) -> dict[str, str]:
-    """The names that only stemming makes alike, such as Marin and Marine, each with a key that keeps it apart."""
-    alike: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
-    for subject in filter(str.istitle, subjects):
-        words = name_key(subject).split()
-        alike[tuple(map(stem, words))][subject] = " ".join(word.removesuffix("s") for word in words)
-    return {name: key for names in alike.values() if len(set(names.values())) > 1 for name, key in names.items()}
+def lookalikes(labels: Iterable[Label]) -> dict[Label, str]:
+    """The labels that have another's words but not its subject, each with the subject that keeps it apart.
+
+    Stemming makes Marin and Marine alike, and A's exports to B have the words of B's exports to A.
+    """
+    alike: dict[Hashable, dict[Label, str]] = defaultdict(dict)
+    for label in labels:
+        meant, name = meaning(*label), name_key(label[0]).split()
+        if label[0].istitle():
+            alike[meant.measure, *map(stem, name)][label] = " ".join(word.removesuffix("s") for word in name)
+        if name and meant.narrowing and not known.FLOWS.isdisjoint(content(label[1])):
+            alike[meant.measure][label] = " ".join(content(" ".join(name)))
+    return {label: key for keys in alike.values() if len(set(keys.values())) > 1 for label, key in keys.items()}
 
 
 def _sign(metric: str, what: Terms) -> Literal["printed", "ignored", "negative"]:

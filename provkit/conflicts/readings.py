@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from provkit.conflicts.measures import Meaning, Measure, meaning, near_names
+from provkit.conflicts.measures import Meaning, Measure, lookalikes, meaning
 from provkit.conflicts.origins import originators
 from provkit.conflicts.rows import Row, rows_of
 from provkit.records.figure import CellEvidence
@@ -35,6 +35,10 @@ class Reading:
     slack: float  # what rounding may have added or taken away
     period: str = ""  # shared by the measure's readings of one period; empty when unknown
 
+    @property
+    def width(self) -> float:
+        return self.high - self.low + 2 * self.slack
+
     def disagrees(self, other: "Reading") -> bool:
         """Whether both cannot be true: the more precise one does not round to the other, or lie inside it."""
         gap = max(self.low - other.high, other.low - self.high)
@@ -46,11 +50,11 @@ class Reading:
 def readings_of(claims: pd.DataFrame) -> list[Reading]:
     """The rows that hold a figure of something, in an order that does not depend on the frame's."""
     rows = {at: row for at, row in enumerate(rows_of(claims)) if math.isfinite(row.value) and row.made_by != "fallback"}
-    namesakes = near_names({row.subject for row in rows.values()})
+    namesakes = lookalikes({row.label for row in rows.values()})
     readings = [
         _reading(position, row, origin, meant)
         for (position, row), origin in zip(rows.items(), originators(list(rows.values())), strict=True)
-        if (meant := _meaning(row, origin, namesakes.get(row.subject)))
+        if (meant := _meaning(row, origin, namesakes.get(row.label)))
     ]
     return sorted(readings, key=_order)
 
@@ -69,7 +73,7 @@ def _order(reading: Reading) -> tuple[Any, ...]:
 
 
 def _meaning(row: Row, origin: str, namesake: str | None) -> Meaning | None:
-    meant = meaning(row.subject, row.metric, row.scope, row.unit)
+    meant = meaning(*row.label)
     if override := row.measure_override.strip():
         chosen = frozenset([f"={override}"])
         return meant._replace(measure=Measure(chosen, meant.measure.unit), cores=((chosen, ""),), narrowing=frozenset())

@@ -46,6 +46,10 @@ class Row(NamedTuple):
     page: float
     figure_start: float
 
+    @property
+    def label(self) -> tuple[str, str, str, str]:
+        return self.subject, self.metric, self.scope, self.unit
+
 
 def rows_of(claims: pd.DataFrame) -> Iterator[Row]:
     columns = [(texts if kind is str else _numbers)(claims, name) for name, kind in Row.__annotations__.items()]

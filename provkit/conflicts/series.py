@@ -4,7 +4,7 @@ A report prints "Net sales" for the group, for each segment and for a business t
 title says which. So readings start as series (a table's row, or a sentence), and series join only on evidence.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Self
@@ -13,13 +13,13 @@ from provkit.conflicts.measures import Measure, content
 from provkit.conflicts.readings import Reading, grouped
 from provkit.conflicts.timing import assign_periods
 from provkit.conflicts.words import TITLE_FILLER
-from provkit.figures.terms import name_key
+from provkit.figures.terms import name_key, plain_words
 
 _NEIGHBOURS = 4  # in order of value, those among which a rounded figure looks for its original
 _LEAST_OF_THE_WORLD = 0.6
 _WRITTEN_TO_STAND_ALONE = ("", "import", "tool")  # values of made_by
 _SPARE_WORDS = 2
-_TELLING = 200  # a value this many times its rounding is not shared by chance
+_TELLING = 100  # a value this many times its rounding is not shared by chance
 
 
 class _Series:
@@ -29,6 +29,7 @@ class _Series:
         self.readings: list[Reading] = []
         self.printed: dict[Hashable, Reading] = {}
         self.by_period: dict[Hashable, Reading] = {}
+        self.origins: set[str] = set()
         self.has_cell = False
         self.joined: Self | None = None
         self.add(readings)
@@ -36,10 +37,11 @@ class _Series:
     def add(self, readings: Iterable[Reading]) -> None:
         for reading in readings:
             self.readings.append(reading)
+            self.origins.add(reading.origin)
             self.has_cell |= bool(reading.cell)
             if reading.period:
                 for known, key in ((self.printed, _printing(reading)), (self.by_period, reading.period)):
-                    if key not in known or reading.slack < known[key].slack:
+                    if key not in known or reading.width < known[key].width:
                         known[key] = reading
 
     @property
@@ -117,48 +119,46 @@ def _by_reach(readings: Sequence[Reading]) -> Iterable[Sequence[Reading]]:
     return grouped(readings, lambda r: not r.meaning.worldwide and r.row.source_url in local).values()
 
 
-def _by_series(readings: Sequence[Reading]) -> list[Sequence[Reading]]:
-    repeats = Counter((reading.row.claim, _printing(reading)) for reading in readings)
-    if len(repeats) == len(readings) and all(map(_names_it_in_full, readings)):
+def _by_series(readings: Sequence[Reading]) -> Iterable[Sequence[Reading]]:
+    # Two values in one sentence are two things, whatever was made of its words.
+    in_sentence = Counter((reading.row.claim, _printing(reading)) for reading in readings if reading.row.claim)
+    standing = {r for r in readings if _stands_alone(r) and in_sentence[r.row.claim, _printing(r)] < 2}
+    if len(standing) == len(readings):
         return [readings]
 
-    named, at_place, series_of = _Series(), defaultdict(list), dict[Reading, _Series]()
-    rows: dict[Hashable, _Series] = {}
-    seen = Counter[Hashable]()
-    for reading in readings:
-        # Two values in one sentence are two things, whatever was made of its words.
-        if _names_it_in_full(reading) and (reading.row.made_by == "tool" or _is_alone(reading, repeats)):
-            series = named
-        else:
-            place = _place(reading)
-            line = (reading.row.source_url, str(reading.row.page), place)
-            seen[line, _printing(reading)] += 1
-            if (key := (line, seen[line, _printing(reading)])) not in rows:
-                rows[key] = _Series()
-                at_place[place].append(rows[key])
-            series = rows[key]
-        series.add([reading])
-        series_of[reading] = series
-
-    for alike in at_place.values():
-        if not _any_clash(alike):
-            for series in alike:
-                alike[0].join(series)
+    series_of = dict.fromkeys(standing, _Series(reading for reading in readings if reading in standing))
+    for placed in grouped((reading for reading in readings if reading not in standing), _place).values():
+        lines = [_Series(line) for line in _lines(placed)]
+        series_of |= {reading: series for series in lines for reading in series.readings}
+        if not _clashing_origins(lines):
+            for series in lines:
+                lines[0].join(series)
     _join_equal_values(readings, series_of)
-    _join_the_rest(list(dict.fromkeys(series.whole for series in series_of.values())), named.whole)
-    return list(grouped(readings, lambda reading: series_of[reading].whole).values())
+    _join_the_rest(list(dict.fromkeys(series_of[reading].whole for reading in readings)))
+    return grouped(readings, lambda reading: series_of[reading].whole).values()
 
 
-def _is_alone(reading: Reading, repeats: Counter[tuple[str, Hashable]]) -> bool:
-    return repeats[reading.row.claim, _printing(reading)] == 1 or not reading.row.claim
+def _lines(readings: Sequence[Reading]) -> Iterable[list[Reading]]:
+    """Readings under one title and label, as the rows that print them: a page's nth holds its nth of each period."""
+    seen = Counter[Hashable]()
+
+    def line(reading: Reading) -> Hashable:
+        page = reading.row.source_url, str(reading.row.page)
+        seen[page, _printing(reading)] += 1
+        return page, seen[page, _printing(reading)]
+
+    return grouped(readings, line).values()
 
 
-def _names_it_in_full(reading: Reading) -> bool:
-    """Someone wrote the claim to stand alone, or its sentence says whose figure it is."""
-    row = reading.row
+def _stands_alone(reading: Reading) -> bool:
+    """Someone wrote the claim to be read by itself, or its sentence says plainly whose figure it is."""
     if reading.cell:
         return False
-    return row.made_by in _WRITTEN_TO_STAND_ALONE or bool(row.subject and name_key(row.subject) in row.claim.casefold())
+    return reading.row.made_by in _WRITTEN_TO_STAND_ALONE or (_names_its_subject(reading) and _is_plain(reading))
+
+
+def _names_its_subject(reading: Reading) -> bool:
+    return bool(reading.row.subject) and name_key(reading.row.subject) in " ".join(plain_words(reading.row.claim))
 
 
 def _place(reading: Reading) -> Hashable:
@@ -172,10 +172,10 @@ def _title(text: str) -> frozenset[str]:
     return frozenset(term for term in content(text) if not term[0].isdigit()) - TITLE_FILLER
 
 
-def _any_clash(group: Iterable[_Series]) -> bool:
+def _clashing_origins(group: Iterable[_Series]) -> set[str]:
     first: dict[Hashable, Reading] = {}
     printed = (item for series in group for item in series.printed.items())
-    return any(first.setdefault(key, reading).disagrees(reading) for key, reading in printed)
+    return {reading.origin for key, reading in printed if first.setdefault(key, reading).disagrees(reading)}
 
 
 def _join_equal_values(
@@ -190,51 +190,58 @@ def _join_equal_values(
     ]
     for one, other in sorted(pairs, key=lambda pair: abs(pair[0].value - pair[1].value)):
         left, right = series_of[one].whole, series_of[other].whole
-        telling = abs(one.value) >= _TELLING * max(one.slack, other.slack) > 0
+        telling = abs(one.value) > _TELLING * max(one.width, other.width)
         if left is not right and (telling or not (only_telling or left.differs(right))):
             left.join(right)
 
 
-def _join_the_rest(group: list[_Series], named: _Series) -> None:
-    """With no equal value to go by, a label is trusted where no document uses it for two things."""
+def _join_the_rest(group: list[_Series]) -> None:
+    """With no equal value to go by, a label is trusted from an originator that never uses it for two things."""
     if len(group) == 1:
         return
-    if not _any_clash(group):
-        for series in group[1:]:
-            main = group[0].whole
-            if (
-                main.readings[0].origin != series.readings[0].origin
-                or not main.differs(series)
-                or _one_thing(main, series)
-            ):
-                main.join(series)
-    elif len(group) == 2 and _contradict(*group):
-        group[0].join(group[1], despite_clash=True)
-    elif named.readings and not named.has_cell:
-        first, *others = sorted((s for s in group if s is not named), key=lambda series: -len(series.readings))
-        if not others or len(first.readings) > len(others[0].readings):
-            named.join(first)
+    clashing = _clashing_origins(group)
+    doubtful = [series for series in group if any(reading.origin in clashing for reading in series.readings)]
+    if len(doubtful) == 2 and _contradict(*doubtful):
+        doubtful[0].join(doubtful[1], despite_clash=True)
+        doubtful = [doubtful[0].whole]
+    # Of the things that such an originator means, others are taken to mean the one that it prints most.
+    doubtful.sort(key=lambda series: -len(series.readings))
+    leads = len(doubtful) == 1 or (doubtful and len(doubtful[0].readings) > len(doubtful[1].readings))
+    set_aside = set(doubtful)
+    joining = doubtful[: bool(leads)] + [series for series in group if series.whole not in set_aside]
+    for series in joining[1:]:
+        main = joining[0].whole
+        if series.readings[0].origin not in main.origins or not main.differs(series) or _one_thing(main, series):
+            main.join(series)
 
 
 def _one_thing(one: _Series, other: _Series) -> bool:
     """Whether one originator's differing figures in two documents are of one thing, and not of two tables or topics."""
-    if one.has_cell and other.has_cell:
-        return False
-    return all(s.has_cell or s.readings[0].meaning.detail > 2 or any(map(_is_plain, s.readings)) for s in (one, other))
+
+    def is_clear(reading: Reading) -> bool:
+        return (
+            bool(reading.row.vintage) or reading.meaning.detail > 2 or _is_plain(reading) or _names_its_subject(reading)
+        )
+
+    return not (one.has_cell and other.has_cell) and all(s.has_cell or is_clear(s.readings[0]) for s in (one, other))
 
 
 def _contradict(one: _Series, other: _Series) -> bool:
     """Whether one document names the same measure in full twice: plainly, and under a label particular to it."""
+    first, second = one.readings[0], other.readings[0]
     sentences = [series.readings[0] for series in (one, other) if not series.has_cell]
+    if len(sentences) == 2:
+        # Parallel sections repeat their wording, and neighbouring sentences set one thing against another.
+        apart = abs(first.row.figure_start - second.row.figure_start)
+        if _place(first) == _place(second) or apart < len(first.row.claim) + len(second.row.claim):
+            return False
     return (
         bool(sentences)
-        and _place(one.readings[0]) != _place(other.readings[0])  # sections in parallel repeat their wording
-        and all(
-            _is_plain(reading) and (reading.meaning.detail > 1 or _names_it_in_full(reading)) for reading in sentences
-        )
+        and _own_label(first) == _own_label(second)
+        and all(_is_plain(reading) and (reading.meaning.detail > 1 or _stands_alone(reading)) for reading in sentences)
     )
 
 
 def _is_plain(reading: Reading) -> bool:
     """Whether a sentence says little but its label, so that no scope can hide in its other words."""
-    return bool(reading.row.vintage) or len(_title(reading.row.claim) - reading.measure.words) <= _SPARE_WORDS
+    return len(_title(reading.row.claim) - reading.measure.words) <= _SPARE_WORDS

@@ -29,6 +29,11 @@ def _by(claims: pd.DataFrame, column: str) -> dict[str, list[Reading]]:
     return grouped(readings_of(claims), lambda reading: keys[reading.position])
 
 
+def _lead(readings: list[Reading]) -> Reading:
+    """The reading whose label stands for all: the plainest, from a table if one has it, and the latest."""
+    return min(reversed(readings), key=lambda r: (len(r.measure.words), not r.cell, len(r.row.scope)))
+
+
 def _figures(readings: list[Reading]) -> str:
     chosen, more = shown(readings)
     return " | ".join(dict.fromkeys(map(amount, chosen))) + (
@@ -51,7 +56,7 @@ def comparisons(claims: pd.DataFrame) -> pd.DataFrame:
     large = {key: sorted(abs(r.value) for r in same)[len(same) * 9 // 10] for key, same in peers.items()}
     for comparison_id, readings in groups.items():
         rank = min(_SERIOUSNESS.index(notes["relation"][reading.position]) for reading in readings)
-        lead = max(reversed(readings), key=lambda reading: bool(reading.cell))
+        lead = _lead(readings)
         values = [reading.value for reading in readings]
         spread = max(values) - min(values) if rank < 2 else 0.0
         gap = spread and spread / max(map(abs, values))
@@ -73,7 +78,7 @@ def measure_grid(claims: pd.DataFrame) -> pd.DataFrame:
     headers: dict[str, str] = {}
     rows = {}
     for measure_id, readings in measures.items():
-        row, cells = readings[0].row, {}
+        row, cells = _lead(readings).row, {}
         for period, same in grouped(readings, lambda reading: reading.period).items():
             headers.setdefault(period, same[0].row.measurement_period or period if period else "Period not stated")
             dispute = next((kind for kind in DISPUTED if any(relations[r.position] == kind for r in same)), None)
