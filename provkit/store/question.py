@@ -20,6 +20,7 @@ _INITIALS_JOINT = re.compile(r"(?<=[A-Z])[n&](?=[A-Z])")
 _ASKS = re.compile(r"(?:[^.?]|\.(?! [A-Z]))*+\?")
 _BREAK = re.compile(r"[.?!:;()%] ")
 _POSSESSIVE = re.compile(r"['’]s$")
+_HOW_BIG = re.compile(r"\bhow (?:big|large)\b", re.I)
 SLIGHT = 0.2
 _LONGEST_NAME = 9  # words, in a measure's name
 
@@ -71,6 +72,7 @@ def _related() -> dict[tuple[str, ...], tuple[str, ...]]:
 
 
 def read_question(text: str, sources: Iterable[Source], own_synonyms: Iterable[list[str]] = ()) -> Question:
+    text = _HOW_BIG.sub("what size", text)
     found = find_periods(text, Context())
     rest = text
     for start, end, _ in found:
