@@ -24,6 +24,7 @@ class Caption(NamedTuple):
     whens: tuple[When, ...] = ()
     unit_line: Label | None = None
     is_statement: bool = False
+    as_of: When = NEVER  # the one day that it names
 
 
 _NUMBERING = spaced(
@@ -34,7 +35,8 @@ _INTRODUCES = re.compile(r"(?i):$|\b(?:follow(?:s|ing)|below|(?:the|this) table)
 _STANDING = spaced(
     r"(?i)\btabular\b|\b(?:all|dollar) (?:amounts|figures)\b|\bin (?:the )?tables\b|\bunless otherwise\b"
 )
-_FOOT = spaced(r"(?i)(?:# ?)?(?:notes?|sources?) ?:|see |\*|\([0-9a-z]\)")
+_PART = spaced(r"(?i)notes to (?:the )?(?:\w++ ){0,3}statements|discussion and analysis")
+_FOOT = spaced(r"(?i)(?:# ?)?(?:notes?|sources?) ?:|see |\*|(?:\((?:[0-9]|[a-f])\)|⁽.⁾) ?[^\n]{0,80}+(?:.|\n|(?<=\.))")
 _RUNNING_HEAD = spaced(r"(?i)table of contents|\(?(?:continued|unaudited)\)?")
 _DANGLING = spaced(rf"(?i)^(?:{either('joining')},? )++|(?:,? {either('joining')}){{1,6}}$")
 _FOR_A_PART = re.compile(rf"(?i){either('statement')} (?:for|[-–—]) ")
@@ -51,16 +53,16 @@ def labels_above(document: Document, table: Table, context: Context) -> tuple[li
         text = document.text[block.start : block.end]
         if block.kind == "table":
             return labels, True
-        if _RUNNING_HEAD.fullmatch(text):
+        if _RUNNING_HEAD.fullmatch(text) or _FOOT.match(text):
             continue
         if block.kind == "furniture":  # a unit line or period that heads many pages in a row
             label = read_label(flat(text), context)
             labels += [label] if not label.words and (label.units or label.when.length or label.when.point) else []
             continue
-        is_line = len(text) <= _LONGEST_TITLE and not _FOOT.match(text)
+        is_line = len(text) <= _LONGEST_TITLE
         if is_line and not _INTRODUCES.search(text[:-1]) and (not text.endswith(".") or _NUMBERING.match(text)):
             if headed:
-                break
+                continue
             lines = text.splitlines() if has("statement", text) else [text]
             labels += [read_label(flat(line), context) for line in reversed(lines)]
             headed = block.kind == "heading" and bool(labels[-1].words)
@@ -69,7 +71,7 @@ def labels_above(document: Document, table: Table, context: Context) -> tuple[li
             sentence = read_label(flat(document.text[start:end]), context)
             if headed:  # "The following tables show … (in millions):" reaches past the heading of each
                 labels += [sentence._replace(words="")] if sentence.text.endswith(":") else []
-            elif _INTRODUCES.search(sentence.text) or (sentence.units and not _FOOT.match(text)):
+            elif _INTRODUCES.search(sentence.text) or sentence.units:
                 labels.append(sentence)
         break
     return labels, False
@@ -87,15 +89,16 @@ def caption_of(document: Document, table: Table, above: list[Label], corner: lis
     statement = next((label for label in titles if _is_statement(label.words)), None)
     title = statement or (titles[0] if titles else NO_LABEL)
     # A bare day near a table may be a dateline, and another line's year may be anything.
-    dated = (
+    dated = [
         label
         for label in above
         if label.when.length
         or label.when.point
         or (any(label.when) and label == title and not has("dateline", label.words))
         or (any(label.when) and not label.words and (statement or not (label.when.day or label.when.whole)))
-    )
-    whens = next((_whens(label, context) for label in dated), ())
+    ]
+    whens = _whens(dated[0], context) if dated else ()
+    days = [when for label in dated[:2] for when in _whens(label, context) if when.day and when.year]
     block = document.block_at(table.start)
     heading = flat(block.heading) if block and block.heading != document.title else ""
     if statement or (title.text and not _INTRODUCES.search(title.text) and not any(heading == b.text for b in above)):
@@ -104,7 +107,15 @@ def caption_of(document: Document, table: Table, above: list[Label], corner: lis
         has("part_of_company", title.words) or _FOR_A_PART.search(topic_of(title.words))
     )
     topics = (topic_of(label.words) for label in (title, read_label(heading, context)))
-    return Caption(title.text or heading, next(topics), next(topics), whens, unit_line, is_whole)
+    return Caption(
+        title.text or heading,
+        next(topics),
+        next(topics),
+        whens,
+        unit_line,
+        is_whole,
+        days[0] if len(days) == 1 else NEVER,
+    )
 
 
 def _feet(document: Document, table: Table, context: Context) -> list[Label]:
@@ -128,10 +139,12 @@ def _is_statement(words: str) -> bool:
     return not words[named.end() :].lower().startswith((" information", " location", " classif"))
 
 
+@lru_cache(maxsize=64)
 def _whens(label: Label, context: Context) -> tuple[When, ...]:
     """Each period that a title names, in pieces."""
-    found = dict.fromkeys(split_when(period.label, context)[1] for *_, period in find_periods(label.text, context))
-    return tuple(found) if len(found) > 1 else (label.when,)
+    found = {period[1:] if period.end else period: period for *_, period in find_periods(label.text, context)}
+    whens = tuple(split_when(period.label, context)[1] for period in found.values())
+    return whens if len(whens) > 1 or (whens and label.when.whole) else (label.when,)
 
 
 def lent(caption: Caption, own: When) -> When:
@@ -166,9 +179,9 @@ def standing_units(document: Document, context: Context) -> list[tuple[int, Labe
             found.append((block.start, None))
         if block.kind == "table" or not ("illions" in text or "housands" in text):
             continue
-        before_prose = all(later.kind != "table" for later in document.blocks[index + 1 : index + 3])
-        if (is_general := _STANDING.search(text)) or (before_prose and len(text) <= _LONGEST_TITLE):
+        opens_part = _PART.search(document.text, document.blocks[max(index - 1, 0)].start, block.start + 120)
+        if (is_general := _STANDING.search(text)) or opens_part:
             label = read_label(flat(text), context)
-            if label.units and label.units.power and (is_general or not label.words):
+            if label.units and label.units.power and (is_general or not label.words or _PART.search(label.words)):
                 found.append((block.start, label))
     return found

@@ -111,7 +111,7 @@ def read_amount(text: str, decimal_comma: bool | None, dollar: str) -> Amount | 
 
 _SCALE_WORD = rf"(?i:{any_of(SCALES)})\b"
 _ZEROS = r"['’‘]?000(?:,000)?(?:['’]?s)?(?![0-9])|1,000s"
-_PER = r"(?:per |/ ?)(?P<per>[0-9][0-9,\s]{2,9}[a-z\s-]{0,20}|(?!cent\b)[A-Za-z²]{1,12})"
+_PER = r"(?:per |(?<=[\w$€£])/(?![A-Z]\b))(?P<per>[0-9][0-9,\s]{2,9}[a-z\s-]{0,20}|(?!cent\b)[A-Za-z²]{1,12})"
 _GLUED = r"(?P<glued>[kKmMT](?:EUR|USD|SEK|NOK|DKK|CHF|GBP|€|\$))(?!\w)"  # MSEK, TEUR, k€
 _TOKEN = spaced(
     rf"[\s,;:.]*+(?:(?P<zeros>{_ZEROS})|{_PER}|{_GLUED}|(?P<scale>{_SCALE_WORD})"
@@ -143,7 +143,7 @@ def _spelled_out(phrase: str, dollar: str) -> Units | None:
         position, noun = token.end(), token["noun"] or noun
         glued = token["glued"] or ""
         if sign := token["currency"] or token["code"] or glued[1:]:
-            if not (code := currency_code(sign, dollar)):
+            if not (code := currency_code(sign, dollar)) or (is_a("not_unit", sign) and not token["code_letter"]):
                 return None
             units = units._replace(currency=units.currency or code)
         if scale := token["zeros"] or token["scale"] or token["letter"] or token["code_letter"] or glued[:1]:
@@ -184,13 +184,16 @@ def split_units(text: str, dollar: str) -> tuple[str, Units | None, str]:
         if inside == "m" and not has("length", rest):
             return rest, Units(power=6, share_power=6), brackets[0]
         if units := _phrase_units(inside, dollar):
-            return rest, units, brackets[0]
-    if len(text) > _LONGEST_LINE or is_a("period_column", text):
+            lead = _IN_SCALE.split(inside)[0]  # "(Monthly change, in thousands)"
+            return trimmed(f"{rest} {lead}") if has("change", lead) else rest, units, brackets[0]
+    if len(text) > _LONGEST_LINE or is_a("period_column", text) or is_a("not_unit", text):
         return text, None, ""
     opens_with_units = _IN_SCALE.search(text, 0, 50) and len(_IN_SCALE.split(text)[0].split()) < 4
     if (units := _phrase_units(text, dollar)) and (_spelled_out(_EXCEPT.split(text)[0], dollar) or opens_with_units):
         lead = _IN_SCALE.split(text)[0] if opens_with_units else ""
         return (trimmed(lead) if has("measure", lead) and not _SHARES.search(lead) else ""), units, text
+    if units and (scaled := _IN_SCALE.search(text)) and _EXCEPT.match(text[scaled.end() :].lstrip(", ")):
+        return trimmed(text[: scaled.start()]), units, text[scaled.start() :]
     for gap in _TAIL.finditer(text, max(len(text) - 42, 1)):
         rest, tail = text[: gap.start()], text[gap.end() :].strip()
         # "Revenue £m" is a label with its unit, and "Sales rose to two million." is not.

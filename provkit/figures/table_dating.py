@@ -25,12 +25,13 @@ class Dating:
         self._caption, self._kind, self._context = caption, kind, context
         self._corner = _when(panel.corner)
         about = caption.topic or caption.heading
-        self._flows, self._stocks = has("flow", about), has("balance", about)
+        self._flows, self._stocks = has("flow", about), has("balance", f"{about} {caption.title}")
         self._columns = self._column_whens(panel)
         self._column_natures = {
             index: _edge(" ".join(b.words for b in labels)) for index, labels in panel.columns.items()
         }
         self._held = {index for index, labels in panel.columns.items() if any(has("balance", b.words) for b in labels)}
+        self._totals = {index for index, labels in panel.columns.items() if labels and is_a("total", labels[-1].words)}
         own = [_when(label for _, label in line.keys) for line in lines]
         self._years_down_side = any(when.year and not when.day for when in own)
         # A row that names a day stands on that day, whatever span its column covers.
@@ -55,6 +56,8 @@ class Dating:
         if undated and self._years_down_side:  # a total of several years
             return self._as_of(), ""
         when = when.within(lent(self._caption, when))
+        if column in self._totals and not (when.day or when.part) and when.length.lower().startswith("quarter"):
+            when = when._replace(length="")
         if pinned:
             when, nature = when._replace(length=""), "balance"
         elif nature == "flow" and column in self._held and not self._flows:
@@ -68,8 +71,7 @@ class Dating:
         return period, "forecast" if is_ahead or when.year[-1:] in ("F", "f", "P") else ""
 
     def _as_of(self) -> Period | None:
-        when = lent(self._caption, NEVER)
-        return period_of(when, "balance", self._context, False) if when.day and when.year else None
+        return period_of(self._caption.as_of, "balance", self._context, False)
 
     def _column_whens(self, panel: Panel) -> dict[int, When]:
         """A change that names no period belongs to the later of the two columns before it."""
@@ -81,6 +83,9 @@ class Dating:
             elif not (when.year or when.whole) and len(set(compared)) <= 2:
                 when = max(compared, key=self._last_day)
             whens[index], follows_change = when, change
+        ordered = list(whens.values())
+        if len(ordered) > 2 and ordered[0].year and set(ordered) == {ordered[0], NEVER} and ordered[0] == ordered[-1]:
+            return dict.fromkeys(whens, ordered[0])  # a reconciliation dates only its two ends
         return whens
 
     def _last_day(self, when: When) -> tuple[date, str]:
@@ -109,7 +114,7 @@ class Dating:
         is_balance = is_a("balance_line", words.replace("’", "").replace("'", "")) or "balance sheet" in section.lower()
         if is_balance and not has("movement", f"{section} {self._caption.topic}"):
             return "balance"
-        if self._stocks:
+        if self._stocks or (has("balance", section) and not has("flow", section)):
             return "unknown" if self._flows else "likely balance"
         return "flow" if self._flows or has("result", words) or is_a("flow_line", words) else "unknown"
 

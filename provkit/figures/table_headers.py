@@ -42,6 +42,7 @@ class Panel:
 
     header: Header
     shift: int  # added to the grid's columns, so that column 0 is where labels start or, without any, is empty
+    runs_on: bool = False  # it prints no header, and has that of the table before
     body: list[Row] = field(default_factory=list)
     corner: list[Label] = field(default_factory=list)  # titles and other headers that cover every column
     columns: dict[int, list[Label]] = field(default_factory=dict)  # the headers over each column of figures
@@ -75,19 +76,23 @@ def panels_of(document: Document, table: Table, context: Context, carried: Heade
             panel.body.append(Row(entries, indent, number, has_values))
             started = started or has_values
         elif started:
-            titles = (
-                [panel.body.pop().entries] if len(panel.body[-1].entries) == 1 and not panel.body[-1].has_values else []
-            )
-            panels.append(Panel([*titles, entries], shift))
+            panels.append(Panel([entries], shift))
+            while _is_alone(panel.body[-1]) and (panel.body[-1].entries[0].first or len(panels[-1].header) == 1):
+                panels[-1].header.insert(0, panel.body.pop().entries)
             started = False
         else:
             panel.header += [*(row.entries for row in panel.body), entries]
             panel.body.clear()
     panels = [panel for panel in panels if any(row.has_values for row in panel.body)]
     for panel in panels:
+        panel.runs_on = not panel.header and bool(_completed(panel, carried, context))
         carried = panel.header = _completed(panel, carried, context)
         _read_headers(panel, document.format != "pdf", context)
     return panels
+
+
+def _is_alone(row: Row) -> bool:
+    return len(row.entries) == 1 and not row.has_values
 
 
 def _are_figures(texts: list[str], in_sheet: bool, context: Context) -> bool:
@@ -119,6 +124,18 @@ def _is_header(entries: list[Entry], panel: Panel, started: bool, wraps: bool, c
         in_step = all(abs(a - b) <= (2 if started or dated_above else 10) for a, b in pairwise(years))
         return in_step and (started or not closed)
     labels = [read_label(entry.text, context) for entry in cells]
+    under_years = (
+        panel.header
+        and len(panel.header[-1]) > 1
+        and all(YEAR_CELL.fullmatch(entry.text) for entry in panel.header[-1] if entry.first)
+    )
+    if (
+        len(entries) == 1
+        and labels[0].words
+        and not any(labels[0].when)
+        and (started or (under_years and cells[0].text.isupper()))
+    ):
+        return False  # a centred section label
     if started:
         numeric = {entry.last for row in panel.body[-6:] for entry in row.entries if entry.amount and entry.first}
         over = [label for e, label in zip(cells, labels, strict=True) if numeric & set(range(e.first, e.last + 1))]
@@ -161,7 +178,14 @@ def _read_headers(panel: Panel, is_grid: bool, context: Context) -> None:
             years[entry.last] += entry.text[0] in "12" and bool(YEAR_CELL.fullmatch(entry.text))
     stacks: dict[int, list[Entry]] = {column: [] for column in sorted({0, *numbers, *words})}
     titles, unit_lines = [], []
-    for row in reversed(panel.header):
+    rows = panel.header
+    if (
+        len(rows) > 1
+        and len(rows[-1]) < len(rows[-2])
+        and all(YEAR_CELL.fullmatch(e.text) for e in rows[-1] if e.first)
+    ):
+        rows = [rows[-1], *rows[:-1]] if len(rows[-1]) > 2 else rows  # years printed under the columns that they span
+    for row in reversed(rows):
         label = read_label(row[0].text, context)
         if has("statement", label.words) and (len(row) == 1 or _is_name(row[-1].text, context)):
             titles.append(label)

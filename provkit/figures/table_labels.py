@@ -29,8 +29,8 @@ class Label(NamedTuple):
 
 NO_LABEL = Label("")
 _FOOTNOTE = spaced(
-    rf"⁽[^⁾]{{1,8}}⁾|(?<!\bm)(?<!\b[kc]m)[{RAISED}]++|\[(?:note )?[0-9a-z,]{{1,3}}\]"
-    r"|\((?:[0-9]{1,2}|[iv]{2,4}|[a-fA-Fijkpr])(?:, ?[0-9a-f]){0,4}\)"
+    rf"⁽[^⁾]{{1,8}}⁾|(?<!\bm)(?<!\b[kc]m)[{RAISED}]++|\[(?:note )?[0-9a-z,()]{{1,4}}\]"
+    r"|(?<=[a-z)]{2})\([ghlst]\)|\((?:[0-9]{1,2}|[iv]{2,4}|[a-fA-Fijkpr])(?:, ?[0-9a-f]){0,4}\)"
     r"|\((?i:(?:see )?notes?) [0-9][^()]{0,20}\)|\((?i:unaudited|audited|continued)\)|\.{3,}+|(?:\s\.){3,}+"
 )
 _BRACKETED_AMOUNTS = re.compile(r"\([^()$€£]*+[$€£][^()]*+\)")
@@ -39,10 +39,10 @@ _AMOUNTS_AFTER = re.compile(rf"[,:;(—–] ?(?=[^,:;(—–]{{0,60}}(?:{_HAS_AM
 _DATED_ROW = spaced(rf"(?i)balance|outstanding|vested|exercisable|\b(?:at|as of|ended)\b|{either('balance')},")
 _DUE = re.compile(r"(?i)\b(?:due|matur|expir|through|before|after|prior to|since|from)")
 _QUALIFIER = r"(?:basic|diluted|common|ordinary|average|available|paid|paying|class \w|and)"
-_PER = spaced(rf"(?i)\bper(?: |-)(?!cent)(?:{_QUALIFIER} ){{0,4}}(\w+(?:,000)*)")
+_PER = spaced(rf"(?i)\bper(?: |-)(?!cent|period|the\b)(?:{_QUALIFIER} ){{0,4}}(\w+(?:,000)*)")
 _PERCENT = re.compile(r"(?i)(?<![0-9])(?<![0-9] )%|\bper ?cent(?:age)?\b|\bcagr\b")
 _ENDS_NAME = r"(?=$| ?[(,]| (?:at|in|open|opened|closed|sold|shipped|delivered)\b)"
-_COUNT = spaced(rf"(?i)(?:{either('headcount')}|{either('counted')}){_ENDS_NAME}")
+_COUNT = spaced(rf"(?i)(?<!stock.)(?<!share.)(?<!reporting.)(?:{either('headcount')}|{either('counted')}){_ENDS_NAME}")
 _UNSCALED = re.compile(rf"(?i)(?<!long.)(?<!short.){either('unscaled')}(?=$| ?[(,]| of\b)")
 _LONGEST_LABEL = 400
 

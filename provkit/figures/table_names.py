@@ -22,7 +22,7 @@ class Names(NamedTuple):
 
 _BY_ENTITY = re.compile(rf"(?i),? \b(?:by|for each|of selected) (?:{either('entity_column')}|countries|companies)")
 _BY_ANYTHING = re.compile(r"(?i),? \bby (?!operating|investing|financing)[a-z ,]{3,60}$")
-_LESS = re.compile(r"(?i)^(?:less|add back|add|plus|of which|thereof)\b:? ?")
+_LESS = re.compile(r"(?i)^(?:less|add back|add|plus|of which|thereof)\b(?! than):? ?")
 _ONLY_CHANGE = re.compile(rf"(?i)(?:{either('change')}|percent(?:age)?|amount|total|from|in|[%$/()\s.,0-9-])*+")
 _SHORT_TITLE = 6  # words: a longer one is a sentence, and makes a poor metric
 _SCALE_NAMES = {3: " thousand", 5: " lakh", 6: " million", 7: " crore", 9: " billion", 12: " trillion"}

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from provkit.figures.context import Context
-from provkit.figures.dates import DAY_OF_YEAR, MONTH, YEAR
+from provkit.figures.dates import DAY_OF_YEAR, MONTH, YEAR, day_in
 from provkit.figures.fiscal import ONE_DAY
 from provkit.figures.numbers import NUMBER_WORDS
 from provkit.figures.periods import find_periods, parse_period
@@ -78,6 +78,7 @@ _ONLY_TIME = spaced(
 )
 _HINT = re.compile(rf"[0-9]|year|month|week|quarter|half|ytd|\bas [oa]|\b{MONTH}|^{_ORDINAL}$|^at$")
 _LEFT_OVER = re.compile(rf"[0-9]|\b{MONTH}|\b(?:end|prior|previous|last|this)\b")
+_GLUED_YEAR = re.compile(rf"\.(?<=[a-z]\.)(?={YEAR})")  # Feb.2025
 _SHARED_YEAR = spaced(rf"\b([0-3]?[0-9]\.[01]?[0-9]\.) ?[-–] ?([0-3]?[0-9]\.[01]?[0-9]\.)({YEAR})")  # 1.1.-30.6.2024
 _YEAR_TO_DATE = spaced(r"(?:fiscal |first )?(six|nine|twelve|6|9|12)(?: |-)months(?: ended)?", re.I)
 
@@ -86,7 +87,7 @@ def split_when(text: str, context: Context) -> tuple[str, When]:
     """A header's other words, and its pieces of a period. Of several periods, the latest is taken."""
     if not _HINT.search(lowered(text)):
         return text, NEVER
-    lower = lowered(text := _SHARED_YEAR.sub(r"\1\3 - \2\3", text))
+    lower = lowered(text := _SHARED_YEAR.sub(r"\1\3 - \2\3", _GLUED_YEAR.sub(". ", text)))
     rest, pieces = text, {}
     for name, piece in _PIECES.items():
         if match := piece.search(lower):
@@ -139,8 +140,9 @@ def _printed(when: When, context: Context) -> Period | None:
     if not year:
         return Period(label) if (label := " ".join(filter(None, (length, day, part)))) else None
     if day:
-        number = re.search(YEAR, year)
-        dated = f"{day}{'' if day[0].isdigit() else ','} {number[0] if number else year}"
+        if not (number := _calendar_year(day, year, context)):
+            return Period(f"{length} {day} {year}".strip())
+        dated = f"{day}{'' if day[0].isdigit() else ','} {number}"
         period = parse_period(dated, context)
         if length:
             return parse_period(f"{ended} {dated}", context) or Period(f"{length} {dated}", None, period and period.end)
@@ -160,6 +162,17 @@ def _printed(when: When, context: Context) -> Period | None:
     else:
         return Period(label)
     return (parse_period(f"{wording} {year}", context) or Period(""))._replace(label=label)
+
+
+def _calendar_year(day: str, year: str, context: Context) -> int | None:
+    """The calendar year of a day: "September 30" of fiscal 2017 may lie in 2016."""
+    if year[:4].isdigit() and len(year) < 6:
+        return int(year[:4])
+    span = parse_period(year, context)
+    if not (span and span.start and span.end):
+        return None
+    days = (day_in(number, day.lower()) for number in range(span.end.year, span.start.year - 1, -1))
+    return next((one.year for one in days if one and span.start <= one <= span.end + WEEK), None)
 
 
 def between(opening: Period, closing: Period) -> Period | None:

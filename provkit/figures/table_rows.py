@@ -10,7 +10,7 @@ from provkit.figures.table_cells import Units
 from provkit.figures.table_headers import Entry, Panel, Role, Row
 from provkit.figures.table_labels import NO_LABEL, Label, read_label
 from provkit.figures.table_periods import NEVER
-from provkit.figures.table_words import either, has, joined, pattern
+from provkit.figures.table_words import either, has, is_a, joined, pattern
 
 
 class Line(NamedTuple):
@@ -41,20 +41,23 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
     standing: dict[bool, Label] = {}  # a period or a unit line between the rows holds until the next one
     rows = _unwrapped(panel.body) if wraps else panel.body
     group: tuple[tuple[Role, Label], ...] = ()
-    for index, (entries, indent, number, _) in enumerate(rows):
+    for index, (entries, indent, number, has_values) in enumerate(rows):
         values = [entry for entry in entries if entry.first and entry.last in panel.columns]
         keys = _keys([entry for entry in entries if not entry.first or entry.last not in panel.columns], panel, context)
+        if len(entries) == 1 and values and not has_values and not any(map(str.isdecimal, values[0].text)):
+            keys, values, indent = (("label", read_label(values[0].text, context, True)),), [], 0
         label = keys[0][1] if keys else NO_LABEL
         if not values:
-            if len(keys) == 1 and not label.words and (any(label.when) or label.units):
+            if len(keys) == 1 and label.units and not label.words and sections and sections[-1].inner is None:
+                above = sections[-1].label
+                sections[-1].label = above._replace(text=f"{above.text} {label.text}", units=label.units)
+            elif len(keys) == 1 and not label.words and (any(label.when) or label.units):
                 standing[any(label.when)] = label
                 sections = [section for section in sections if section.inner is None]
             elif len(keys) == 1:
                 dated = read_label(label.text, context)
-                _open(
-                    sections,
-                    _Section(label._replace(when=dated.when, words=dated.words) if dated.when.day else label, indent),
-                )
+                is_dated = dated.when.day or is_a("change", dated.words)
+                _open(sections, _Section(dated._replace(kind=label.kind) if is_dated else label, indent))
             continue
         if not entries[0].first:
             group = keys[:1] if len(keys) > 1 else ()
@@ -94,7 +97,9 @@ def _keys(entries: list[Entry], panel: Panel, context: Context) -> tuple[tuple[R
         is_other_date = role != "period" and entry.first and any(label.when) and not label.words  # a launch, a maturity
         if role == "unit":
             label = label._replace(words="", units=label.units or Units(unit=entry.text))
-        elif name and (is_other_date or (entry.amount and not any(label.when))):
+        elif name and (
+            is_other_date or (entry.amount and not any(label.when) and (role == "condition" or not entry.amount.unit))
+        ):
             role, label = "condition", Label(entry.text, f"{name} {entry.text}")
         keys.append(("condition" if is_remark else role, label))
     return tuple(keys)

@@ -22,30 +22,39 @@ class Measuring:
     def __init__(self, amounts: list[Amount], caption: Caption, in_report: bool, context: Context) -> None:
         self._caption, self._in_report, self._context = caption, in_report, context
         signs = {amount.currency for amount in amounts if amount.currency}
-        self._sign = signs.pop() if len(signs) == 1 else None
+        # Accounts print the sign now and then. Elsewhere it speaks for the table only from its first cell.
+        self._sign = signs.pop() if len(signs) == 1 and (context.subject or amounts[0].currency) else None
         self._mostly_cents = sum(amount.decimals > 1 for amount in amounts) > 0.6 * len(amounts)
         topic = read_label(caption.topic, context, bool(self._sign))
         self._topic = topic._replace(units=None, kind=topic.kind if topic.kind in ("per", "shares") else None)
         self._marks: dict[int, str | None] = {}  # the sign that is printed on a column's first row only
         self._row, self._line = NO_LABEL, _UNSTATED
+        self._first: Amount | None = None
         self._outer: tuple[Label, ...] = ()
 
     def start_row(self, line: Line) -> str:
         """Move to the next row, and give the words of the unit line that covers it."""
         outer = (*(label for label in reversed(line.sections) if label.words), self._topic)
         if outer != self._outer:
-            self._outer, self._marks = outer, {at: mark for at, mark in self._marks.items() if mark and mark != "%"}
+            self._outer, self._marks = (
+                outer,
+                {at: mark for at, mark in self._marks.items() if mark and mark == self._sign},
+            )
         keys = [label for _, label in line.keys] or [NO_LABEL]
         row = next((label for label in keys if label.kind), keys[-1])
         # In a financial statement, "Stores" or "Members" is a line of revenue and not a count.
         if self._caption.is_statement and row.kind in ("counted", "headcount") and "number" not in row.words.lower():
             row = row._replace(kind=None)
+        elif row.kind in ("counted", "headcount") and not self._context.subject:
+            # Under "Employment", the row "Department stores" counts jobs.
+            measure = next((label.words.lower() for label in outer if label.is_measure), row.noun)
+            row = row if row.noun in measure else row._replace(noun="")
         units = next((label.units for label in reversed(keys) if label.units), None)
         self._row = row if units == row.units else row._replace(units=units)
         stated = next(
             (one for one in line.sections if one.units and not one.words), self._caption.unit_line or NO_LABEL
         )
-        self._line = stated.units or _UNSTATED
+        self._line, self._first = stated.units or _UNSTATED, line.values[0].amount
         return stated.unit_words
 
     def of(self, entry: Entry, column: Label, column_line: Units | None) -> tuple[str | None, int]:
@@ -57,8 +66,10 @@ class Measuring:
             marks[entry.last] = amount.currency if amount else self._context.dollar
         if not amount:
             return None, 0
-        labels = (column, self._row, *self._outer)
-        return self._unit(amount, labels, marks.setdefault(entry.last, None), column_line or self._line)
+        mark, first = marks.setdefault(entry.last, None), self._first
+        if first and first.unit == "%" and not mark and self._context.subject and amount.decimals == first.decimals > 0:
+            mark = "%"  # printed on the row's first cell only
+        return self._unit(amount, (column, self._row, *self._outer), mark, column_line or self._line)
 
     def _unit(self, amount: Amount, labels: tuple[Label, ...], mark: str | None, line: Units) -> tuple[str | None, int]:
         money_above = mark if mark != "%" else None
@@ -121,7 +132,8 @@ def _kind(
             case "percent":
                 fits = whole_digits < 5 and (near or not money_above)
             case "unscaled":
-                fits = near and (not scaled or (whole_digits < 3 and bool(amount.decimals or not money_above)))
+                is_small = whole_digits < 3 and bool(amount.decimals or not money_above)
+                fits = (is_small or not scaled) if near else (is_small and amount.decimals > 0 and not money_above)
             case "shares":
                 fits = True
             case _:

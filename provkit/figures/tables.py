@@ -1,5 +1,6 @@
 """Every figure in a document's tables, each with the row label, headers and unit line that give it meaning."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from provkit.records.document import Document, Table
 from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Statement
 
 _LONGEST_LOCATOR_TITLE = 80
+_EXHIBIT = re.compile(r"[0-9]{1,3}\.[0-9.]{1,8}\W{0,4}")
 
 
 class _Column(NamedTuple):
@@ -40,15 +42,16 @@ def table_statements(document: Document, context: Context) -> list[Statement]:
         last = last if adjoins and table.sheet is None else None
         retitled = any(label.words and "continued" not in label.text.lower() for label in above)
         declared = next((label for start, label in reversed(standing) if start < table.start), None)
-        for index, panel in enumerate(
-            panels_of(document, table, context, last[0].header if last and not retitled else [])
-        ):
+        carried = last[0].header if last and (len(last[0].columns) > 1 or not retitled) else []
+        for index, panel in enumerate(panels_of(document, table, context, carried)):
             lines = lines_of(panel, document.format in ("pdf", "text"), context)
             if lines and lines[0].keys and lines[0].keys[0][0] == "condition":  # "Age (years)" is over the labels only
                 panel.corner = [label._replace(units=None) if label.words else label for label in panel.corner]
             caption = caption_of(document, table, above, panel.corner, context)
             if last:
-                caption = _continued(caption, panel, *last, retitled=retitled and not index, same_grid=index > 0)
+                caption = _continued(
+                    caption, panel, *last, retitled=retitled and not (index or panel.runs_on), same_grid=index > 0
+                )
             if not caption.unit_line and any(amount.currency for amount in _amounts(lines)):
                 caption = caption._replace(unit_line=declared)
             if not _is_listing(panel, lines, caption, document):
@@ -68,7 +71,9 @@ def _continued(
     alike = ours == earlier or not any(ours + earlier)
     shared = theirs.unit_line and "tables" in theirs.unit_line.text
     if (alike or same_grid) and not (retitled or named) and (theirs.title or not caption.title):
-        return theirs._replace(whens=caption.whens or theirs.whens, unit_line=caption.unit_line or theirs.unit_line)
+        heading = caption.topic if panel.runs_on and caption.topic else theirs.heading
+        whens, unit_line = caption.whens or theirs.whens, caption.unit_line or theirs.unit_line
+        return theirs._replace(heading=heading, whens=whens, unit_line=unit_line)
     return (
         caption._replace(unit_line=caption.unit_line or theirs.unit_line)
         if shared or (alike and same_grid)
@@ -80,7 +85,13 @@ def _is_listing(panel: Panel, lines: list[Line], caption: Caption, document: Doc
     """Whether the numbers are pages, exhibits or other names of things."""
     headers = [label for labels in panel.columns.values() for label in labels]
     amounts = _amounts(lines)
-    if caption.unit_line or not amounts or any(amount.currency or amount.unit for amount in amounts):
+    if caption.unit_line or not amounts or any(amount.currency for amount in amounts):
+        return False
+    if document.kind and 2 * sum(bool(line.keys and _EXHIBIT.fullmatch(line.keys[0][1].text)) for line in lines) > len(
+        lines
+    ):
+        return True
+    if any(amount.unit for amount in amounts):
         return False
     if any(any(label.when) or label.units or label.kind for label in headers):
         return False

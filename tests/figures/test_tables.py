@@ -298,3 +298,23 @@ def test_any_grid_is_read_without_error():
         rows = [" | ".join(chance.choices(pieces, k=width)) for _ in range(chance.randint(2, 7))]
         found += len(statements("Text.\n\n" + grid(*rows), **chance.choice([{}, REPORT])))
     assert found > 200
+
+
+def test_a_quarter_is_placed_within_its_fiscal_year():
+    rows = ["Fiscal Year 2024 | | ", "Revenue | $20 | $90"]
+    text = "For the fiscal year ended June 30, 2024.\n\n(Millions)\n\n" + grid(
+        "Quarter Ended | September 30 | Total", *rows
+    )
+    quarter, year = figures(text, **REPORT).values()
+    assert days(quarter) == (date(2023, 7, 1), date(2023, 9, 30))
+    assert days(year) == (date(2023, 7, 1), date(2024, 6, 30))
+
+
+def test_words_that_only_look_like_units():
+    text = grid("(Millions) | 2024 First | Second", "Write-offs(g) | $7 | $8")
+    assert amounts(text, **REPORT) == [(7e6, "USD"), (8e6, "USD")]
+
+
+def test_one_section_lends_no_unit_to_the_next():
+    rows = ["Jobs (in thousands) | ", "Mining | 35", "Jobless rates | ", "Mining | 4.1", "Hourly pay | $31.20"]
+    assert amounts(grid(" | 2024", *rows)) == [(35e3, None), (4.1, None), (31.2, "USD")]
