@@ -61,20 +61,21 @@ _VAGUE, _DOUBTFUL_SIGNS = meanings("numbers", "vague"), meanings("numbers", "dou
 _VULGAR = {"½": 0.5, "¼": 0.25, "¾": 0.75, "⅓": 1 / 3, "⅔": 2 / 3}
 MULTIPLIERS = {word: 10 ** SCALES[word] for word in LISTS["multipliers"]} | {"dozen": 12}
 _WORD, _MULTIPLIER = any_of(NUMBER_WORDS), any_of(MULTIPLIERS)
-_PART_OF_WHOLE = rf"(?:{_WORD}|a)(?: |-){any_of(_FRACTIONS)}\b(?! (?:of a )?{_MULTIPLIER})|half(?= of\b| the\b| an? (?!{_MULTIPLIER}))"
+_HALF = rf"half(?= of\b| the\b| an? (?!{_MULTIPLIER}))"
+_PART_OF_WHOLE = rf"(?:{_WORD}|a)(?: |-){any_of(_FRACTIONS)}\b(?! (?:of a )?{_MULTIPLIER})|{_HALF}"
 _IN_WORDS = (
     rf"(?:{_WORD}|(?:half )?an?(?= {_MULTIPLIER}\b))\b"
     rf"(?:(?: |-)(?:{_WORD}|{_MULTIPLIER}(?: and(?= {_WORD}\b))?)\b){{0,12}}(?: and a half)?"
 )
 _NUMBER = spaced(
     rf"(?P<numeral>{NUMERAL})(?P<part>\s?[{''.join(_VULGAR)}]|(?<![0-9]{{2}})/(?:[2348]|16)(?![0-9/]))?"
-    rf"|(?P<fraction>{_PART_OF_WHOLE})|(?P<words>{_IN_WORDS})|(?<!in.)(?P<vague>{any_of(_VAGUE)})(?= of )|[{''.join(_VULGAR)}]"
+    rf"|(?P<fraction>{_PART_OF_WHOLE})|(?P<words>{_IN_WORDS})"
+    rf"|(?<!in.)(?P<vague>{any_of(_VAGUE)})(?= of )|[{''.join(_VULGAR)}]"
 )
 # Searching for a first character or word, and only then matching, is several times quicker than one search.
 _DIGIT = re.compile(rf"[0-9{''.join(_VULGAR)}]")
-_NUMBER_WORD = re.compile(
-    rf"[^a-z](?=[abdefhmnostz]){any_of([*NUMBER_WORDS, *_VAGUE, 'half', *(f'a {w}' for w in (*MULTIPLIERS, *_FRACTIONS))])}\b"
-)
+_FIRST_WORDS = [*NUMBER_WORDS, *_VAGUE, "half", *(f"a {word}" for word in (*MULTIPLIERS, *_FRACTIONS))]
+_NUMBER_WORD = re.compile(rf"[^a-z](?=[abdefhmnostz]){any_of(_FIRST_WORDS)}\b")
 _PHONE = spaced(
     r"(?:\+[0-9]{1,3}(?:[\s.-]\(?[0-9]{1,5}\)?){3,5}|(?:1-)?\(?[0-9]{3}(?:\) ?|[.-])[0-9]{3}[.-][0-9]{4})(?![0-9])"
 )
@@ -102,10 +103,12 @@ def amounts(text: str, lower: str, periods: Sequence[Mention], context: Context)
         if phone := _PHONE.match(text, start - (before in ("+", "("))):
             position = phone.end()
             continue
-        match = _NUMBER.match(lower, start - (before == "." and not text[start - 2 : start - 1].isalnum()))
-        position = max(match.end() if match else 0, start + 1)
+        match = _NUMBER.match(
+            lower, start - (before == "." and start > position and not text[start - 2 : start - 1].isalnum())
+        )
+        floor, position = position, max(match.end() if match else 0, start + 1)
         if match and (amount := _in_digits(match, context) if match["numeral"] else _in_words(match)):
-            if amount.unit or (_read_left(amount, text, context) and _read_right(amount, text, lower, context)):
+            if amount.unit or (_read_left(amount, text, floor, context) and _read_right(amount, text, lower, context)):
                 yield amount
             position = max(position, amount.end)
 
@@ -169,7 +172,8 @@ def _last_digit(digits: str) -> float:
 _SIGN = r"(?<![\w%)])[-−–+]|±\s?|\b(?:minus|negative)(?: |-)"
 _BEFORE = spaced(
     rf"(?P<open>\()?(?P<sign>{_SIGN})?"
-    rf"(?:(?:(?P<currency>(?<![A-Za-z]){CURRENCY_SIGN}|\$)|\b(?P<letters>[A-Z]{{3}}(?=\s)|[A-Z]{{1,3}}\Z)) ?(?P<inner>[(−-])?)?\Z"
+    rf"(?:(?:(?P<currency>(?<![A-Za-z]){CURRENCY_SIGN}|\$)"
+    rf"|\b(?P<letters>[A-Z]{{3}}(?=\s)|[A-Z]{{1,3}}\Z)) ?(?P<inner>[(−-])?)?\Z"
 )
 _PLAIN_BEFORE = re.compile(r"(?<=[a-z,][a-z,] )(?<!minus )(?<!negative )")
 _LARGE = spaced(rf"[0-9]{{1,3}}(?:,[0-9]{{3}})+(?![0-9])|[0-9.,]++(?:m| ?(?i:{any_of(SCALES)}))\b")
@@ -177,10 +181,14 @@ _SCALED = spaced(rf"\) ?(?:%|{SCALE})")
 _BEFORE_HYPHEN = re.compile(r"(?:\b[0-9.]+[A-Za-z]{1,3}|-to|\b(?:sub|top|under|over))[-‑]\Z")
 
 
-def _read_left(amount: Quantity, text: str, context: Context) -> bool:
+def _read_left(amount: Quantity, text: str, floor: int, context: Context) -> bool:
     """Take in a sign and a currency. False when the number is the tail of a word, a code or a time."""
     start = amount.start
-    if not start or _PLAIN_BEFORE.match(text, start) or not (before := _BEFORE.search(text, max(start - 12, 0), start)):
+    if (
+        not start
+        or _PLAIN_BEFORE.match(text, start)
+        or not (before := _BEFORE.search(text, max(start - 12, floor), start))
+    ):
         return True
     if before["currency"]:
         amount.start, amount.unit = before.start("currency"), currency_code(before["currency"], context.dollar)
@@ -211,7 +219,8 @@ def _read_left(amount: Quantity, text: str, context: Context) -> bool:
 _LETTER = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ӿ]")  # scripts that have no spaces may touch a number
 _AFTER = spaced(
     rf"(?P<close>\))?(?:(?: ?|-(?=[a-z]{{2}}))(?P<scale>{SCALE})(?![.][a-z]|/[sh]\b)(?:\.(?= ?(?:€|EUR|[a-z])))?)?"
-    rf"(?:(?:(?<=s) of | ?|-)(?:(?P<currency>{CURRENCY_NAME}|{CURRENCY_SIGN}(?![A-Za-z]| ?\(?[0-9]))|(?![x×] ?[0-9])(?P<unit>{UNIT})))?"
+    rf"(?:(?:(?<=s) of | ?|-)(?:(?P<currency>{CURRENCY_NAME}|{CURRENCY_SIGN}(?![A-Za-z]| ?\(?[0-9]))"
+    rf"|(?![x×] ?[0-9])(?P<unit>{UNIT})))?"
 )
 _RARE_CURRENCY = spaced(rf" (?P<name>(?:[A-Z][a-z]++ ){{1,2}}{any_of(LISTS['currency_nouns'])}|[A-Z]{{3}})\b")
 _NOT_A_MEASURE = spaced(r" ?(?:[ap]\.m\b|[ap]m\b|[AP]M\b|o'clock|% (?:CI\b|confidence|credible))")
@@ -248,9 +257,9 @@ def _read_right(amount: Quantity, text: str, lower: str, context: Context) -> bo
     ):  # "the 60s"
         amount.end = after.end()
         amount.unit = _unit(amount, spelling, lower)
-    elif (rare := _RARE_CURRENCY.match(text, amount.end)) and (scale or " " in rare["name"]):
-        if code := currency_code(rare["name"]):
-            amount.unit, amount.end = code, rare.end()
+    elif rare := _RARE_CURRENCY.match(text, amount.end):
+        code = currency_code(rare["name"]) if scale or " " in rare["name"] else None
+        amount.unit, amount.end = (code, rare.end()) if code else (amount.unit, amount.end)
     if bracketed and not after["close"] and text.startswith(")", amount.end):
         amount.end += 1
     if amount.unit and amount.unit not in ("%", "pp"):
@@ -304,7 +313,8 @@ def _unit(amount: Quantity, spelling: str, lower: str) -> str | None:
 
 _RATE = spaced(
     r"(?: ?/ ?|(?: |-)per(?: |-)|(?P<article> an?(?: |-)))"
-    rf"(?:(?P<unit>{UNIT})|(?P<base>1[0,]++|million|thousand)\b|(?:{any_of(LISTS['share_kinds'])} ){{0,2}}(?P<noun>[A-Za-z]++))"
+    rf"(?:(?P<unit>{UNIT})|(?P<base>1[0,]++|million|thousand)\b"
+    rf"|(?:{any_of(LISTS['share_kinds'])} ){{0,2}}(?P<noun>[A-Za-z]++))"
     r"(?P<earlier> (?:earlier|ago|before|later|after|previously)\b)?"
 )
 

@@ -155,9 +155,10 @@ def _site(clause: Clause, lead: Tagged, tail: Tagged, is_subject: bool, compared
     estimates = position and label.head and (verbs == "y" or verb in ("put", "puts", "valued", "values", "pegged"))
     if estimates or (is_subject and verbs[-1:] == "y"):  # "IDC puts the market at X", "police said X people came"
         speaker = subject.names[0] if subject.names else None
+    breaks = is_subject or "k" in tags[position:] or "j" in tags[position:]
     if estimates:
         subject, label, verbs = label, NO_PHRASE, "b"
-    elif is_subject or "k" in tags[position:] or "j" in tags[position:]:
+    elif breaks:
         subject, label, verbs, verb = NO_PHRASE, NO_PHRASE if is_subject else label, "", ""
     elif label.head and not position and not link and after.head and label.head[-1].endswith("s"):
         subject, label, verbs = (
@@ -169,7 +170,7 @@ def _site(clause: Clause, lead: Tagged, tail: Tagged, is_subject: bool, compared
         subject, label = label, NO_PHRASE  # "sales rose 4% and profit 2%", "Operating range: X"
         verbs, verb = ("", "") if link else (verbs, verb)
     now = Clause(subject, verbs, verb, speaker, opening, forecast, doubted)
-    return Site(now, label, link, after, is_subject or subject is not clause.subject, bool(position))
+    return Site(now, label, link, after, breaks or subject is not clause.subject, bool(position))
 
 
 _SOURCE = re.compile(

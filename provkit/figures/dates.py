@@ -23,7 +23,7 @@ _DIGITS, _MONTH = re.compile("[0-9]+"), re.compile(rf"(?<![a-z]){MONTH}")
 
 
 def find_dates(text: str) -> list[tuple[int, int, str]]:
-    """Each day or month printed with its year, as ISO text of the same precision. 03/04/2024 could be two days, so is none."""
+    """Each day or month printed with its year, as ISO text of that precision. 03/04/2024 is ambiguous, so is none."""
     found = []
     for match in _DATE.finditer(lowered(text)):
         if match["month"]:

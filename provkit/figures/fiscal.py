@@ -47,7 +47,8 @@ class FiscalCalendar(NamedTuple):
 # Both begin with a literal, so that a long report is scanned at the speed of a plain search.
 _ENDINGS = (
     spaced(
-        r"year(?<!half.year)(?:s|\s?\([^()]{1,20}\))?,? (?:which |that )?(?:end(?:ed|ing|s)?|to)(?: on| in)?:? (?:the )?"
+        r"year(?<!half.year)(?:s|\s?\([^()]{1,20}\))?,? (?:which |that )?"
+        r"(?:end(?:ed|ing|s)?|to)(?: on| in)?:? (?:the )?"
         rf"(?P<day>{DAY_OF_YEAR}|{MONTH})(?:\.?,? ?(?P<year>{YEAR}))?"
     ),
     spaced(rf"week(?:(?<=5[23].week)|(?<=fifty.two.week)|(?<=fifty.three.week))s? (?:period )?(?:ended|ending|to) "

@@ -65,7 +65,10 @@ def _measure(site: Site, amount: Quantity, timing: Timing, earlier: _Earlier) ->
         measure = _continued(site, amount, timing, earlier, moves)
     else:
         measure = _fresh(site, amount)
-        if not measure.metric and measure.change and earlier:  # "…and the change for June"
+        last = earlier[-1][0].metric if earlier else ()
+        if measure.metric and measure.metric == last[-1:] and not (amount.unit or amount.counted):  # "then it sold X"
+            measure = measure._replace(metric=last)
+        elif not measure.metric and measure.change and earlier:  # "…and the change for June"
             measure = measure._replace(metric=earlier[-1][0].metric)
     if moves:
         measure = measure._replace(change=True, direction=direction)
@@ -129,7 +132,7 @@ def _continued(site: Site, amount: Quantity, timing: Timing, earlier: _Earlier, 
         names = (*(names[:-1] if replaces else names), *other_names)
     if other_words := tuple(" ".join(words) for words in (label.head, *label.about, *after.about) if words):
         about = (*(about[:-1] if replaces and not label.head else about), *other_words)
-    forecast = measure.forecast and not timing.compared
+    forecast = measure.forecast and not (timing.compared and (timing.period or site.clause.forecast))
     return Measure(metric, names, qualifiers, about, change, direction, measure.own, forecast, None, measure.speaker)
 
 
@@ -187,7 +190,7 @@ def _metric(site: Site, amount: Quantity, about: list[Words]) -> tuple[Words, li
     return ("share", "of", *metric) if share else metric, spare
 
 
-_PARTICIPLES = ("ed", "sold", "cut", "spent", "lost", "paid")
+_PARTICIPLES = ("ed", "sold", "cut", "spent", "lost", "paid", "made")
 
 
 def _acted(things: Words, verb: str) -> Words:

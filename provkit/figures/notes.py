@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import cache
 from typing import Literal, NamedTuple
 
+from provkit.figures.amounts import TIME_UNITS
 from provkit.figures.context import Context
-from provkit.figures.periods import find_periods
+from provkit.figures.periods import find_periods, period_key
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.terms import terms
 from provkit.figures.vocabulary import listed, load, lowered, spaced, word_set
@@ -36,28 +38,36 @@ class _Note(NamedTuple):
 
 def with_notes(statements: Sequence[Statement], document: Document, context: Context) -> list[Statement]:
     """The statements, each with the note that best explains its figure, if the document has one."""
-    notes = sorted(_notes(document, context), key=lambda note: -note.weight)[:_MOST]
+    unique = {note.text: note for note in reversed(list(_notes(document, context)))}
+    notes = sorted(unique.values(), key=lambda note: (-note.weight, note.start))[:_MOST]
     if not notes:
         return list(statements)
-    latest, chosen = _latest(statements), dict[object, _Note | None]()
-    beside = {note.block: note for note in reversed(notes) if note.kind != "definition"}
-    parts = {note.part for note in notes if note.part}
+    latest = _latest(statements)
     locators = {note.start: document.locate(note.start) for note in notes}
-    noted = []
-    for statement in statements:
-        note = None
-        if (figure := statement.figure) and not statement.source_note:
-            heading = statement.excerpt.lower() if parts else ""
-            under = tuple([part for part in parts if part in heading])
-            key = figure.metric, figure.scope, figure.period, figure.unit, under
-            if key not in chosen:
-                chosen[key] = _best(notes, figure, under, latest)
-            note = chosen[key]
-            if (figure.vintage or not note) and (near := beside.get(document.block_at(statement.start))):  # type: ignore[arg-type]
-                note = near if figure.vintage or (near.kind == "method" and not context.subject) else note
-        if note:
-            statement = statement._replace(source_note=note.text, source_note_locator=locators[note.start])
-        noted.append(statement)
+    beside = {note.block: note for note in reversed(notes) if note.kind != "definition"}
+
+    @cache
+    def covering(period: Period | None) -> frozenset[int]:
+        return frozenset(note.start for note in notes if note.kind != "restatement" or _covers(note, period, latest))
+
+    @cache
+    def concerning(metric: str) -> list[tuple[_Note, bool]]:
+        words = frozenset(terms(metric))
+        return [(note, named) for note in notes if (named := bool(words) and words <= note.topic) or note.whole]
+
+    def note_for(statement: Statement, figure: Figure) -> _Note | None:
+        if figure.vintage or not context.subject:
+            block = document.block_at(statement.start)
+            if block in beside and (figure.vintage or beside[block].kind == "method"):
+                return beside[block]
+        in_period = covering(figure.period)
+        fitting = [pair for pair in concerning(figure.metric or "") if pair[0].start in in_period] if in_period else []
+        return _best(fitting, figure, statement.excerpt) if fitting else None
+
+    noted = list(statements)
+    for index, statement in enumerate(statements):
+        if statement.figure and not statement.source_note and (note := note_for(statement, statement.figure)):
+            noted[index] = Statement(*statement[:-2], note.text, locators[note.start])
     return noted
 
 
@@ -67,15 +77,15 @@ def _notes(document: Document, context: Context) -> Iterator[_Note]:
     for cue in _CUES:
         position = 0
         while (position := lower.find(cue, position)) >= 0:
-            if (block := document.block_at(position)) and block.kind in ("paragraph", "item"):
+            opens_word = not lower[position - 1 : position].isalpha()  # "recast", not "forecast"
+            if opens_word and (block := document.block_at(position)) and block.kind in ("paragraph", "item"):
                 blocks.add(block)
-            position = max(position + 1, block.end if block else 0)
+            position += len(cue)
     for block in sorted(blocks):
         for start, end in sentence_spans(text, block.start, block.end):
-            sentence = lower[start:end]
-            if end - start <= _LONGEST and any(cue in sentence for cue in _CUES):
-                if note := _read(" ".join(text[start:end].split()), start, block, context):
-                    yield note
+            is_cued = end - start <= _LONGEST and any(map(lower[start:end].__contains__, _CUES))
+            if is_cued and (note := _read(" ".join(text[start:end].split()), start, block, context)):
+                yield note
 
 
 def _read(sentence: str, start: int, block: Block, context: Context) -> _Note | None:
@@ -85,9 +95,13 @@ def _read(sentence: str, start: int, block: Block, context: Context) -> _Note | 
             return None
         periods = tuple(period for _, _, period in find_periods(sentence, context))
         earlier, explained = bool(_EARLIER.search(lower)), bool(_REASON.search(lower))
-        part = next((part for part in _PARTS if part in lower), "")
+        part = next((part for part in _PARTS if part in lower.replace("-", " ")), "")
         # Reclassifying moves amounts between some lines, so says nothing about a line that it does not name.
-        whole = bool(_WHOLE.search(lower)) and "reclassif" not in lower
+        whole = (
+            bool(_WHOLE.search(lower) or part in ("cash flow", "per share"))
+            and "reclassif" not in lower
+            and ", including" not in lower
+        )
         weight = 1 + 2 * explained + ("restat" in lower or "recast" in lower)
         return _Note(
             "restatement", sentence, start, block, frozenset(terms(sentence)), whole, part, periods, earlier, weight
@@ -108,42 +122,31 @@ def _latest(statements: Sequence[Statement]) -> date | None:
     return max((end for end, count in ends.items() if count * 10 >= ends.total()), default=None)
 
 
-def _best(notes: list[_Note], figure: Figure, under: tuple[str, ...], latest: date | None) -> _Note | None:
-    metric = frozenset(terms(figure.metric or ""))
+def _best(notes: list[tuple[_Note, bool]], figure: Figure, excerpt: str) -> _Note | None:
+    """The weightiest note, and of those one that names the figure's measure."""
     general = None
-    for note in notes:
-        if note.kind == "restatement":
-            if (note.part and note.part not in under) or not _covers(note, figure.period, latest):
-                continue
-            named = bool(metric) and metric <= note.topic
-        else:
-            named = bool(metric) and metric <= note.topic <= metric.union(
-                terms(f"{figure.scope or ''} {figure.subject or ''}")
-            )
-        if named and not (general and general.weight > note.weight):
+    for note, named in notes:
+        if general and general.weight > note.weight:
+            break
+        if note.part and note.part not in excerpt.lower().replace("-", " "):
+            continue
+        if named and (
+            note.kind == "restatement" or note.topic.issubset(terms(f"{figure.metric} {figure.scope or ''}"))
+        ):
             return note
-        general = general or (note if note.whole else None)
+        if note.whole and not general and figure.unit not in TIME_UNITS:
+            general = note
     return general
 
 
 def _covers(note: _Note, period: Period | None, latest: date | None) -> bool:
-    if not period:
-        return False
-    if not period.end:
-        return any(period.label.lower() == named.label.lower() for named in note.periods)
-    # "In 2018 we restated prior periods" names the year of the change, which was not itself restated.
-    restated = [
-        p for p in note.periods if p.start and p.end and not (note.earlier and latest and p.end >= latest - WEEK)
-    ]
-    if any(
-        p.start and p.end and p.start - WEEK <= period.end <= p.end + WEEK
-        for p in restated
-        if p.start != p.end or not note.earlier
-    ):
-        return True
-    return (
-        note.earlier
-        and latest is not None
-        and period.end < latest - WEEK
-        and (not note.periods or not restated or any(p.start == p.end for p in restated))
-    )
+    """Whether a restatement reaches this period: one that it names or, for "prior periods", any before the latest."""
+    if not period or not period.end:
+        return bool(period) and any(
+            period_key(named.label) == period_key(period.label) for named in note.periods if period
+        )
+    if not (note.earlier or note.periods):  # "the results below have been recast"
+        return note.whole and note.weight > 2
+    if note.earlier and not note.periods[1:]:  # a single period beside "prior periods" is when the change was made
+        return latest is not None and period.end < latest - WEEK
+    return any(start and end and start - WEEK <= period.end <= end + WEEK for _, start, end in note.periods)

@@ -94,7 +94,8 @@ def _count(words: str) -> int:
 
 
 @_rule(
-    rf"(?P<words>(?:(?P<quarter>q[1-4]|{_ORDINAL} quarter)(?: of)? ?)?{_MARKED_YEAR}),? (?P<open>\()?(?:which |(?:the )?year )?"
+    rf"(?P<words>(?:(?P<quarter>q[1-4]|{_ORDINAL} quarter)(?: of)? ?)?{_MARKED_YEAR}),? "
+    r"(?P<open>\()?(?:which |(?:the )?year )?"
     rf"end(?:ed|ing|s)(?: on| in)? (?P<day>{DAY_OF_YEAR}|{MONTH})\.?,? (?P<year>{YEAR})(?(open)\)?)"
 )
 def _label_with_its_end(match: re.Match[str], text: str) -> list[_Shape]:
@@ -132,7 +133,8 @@ _PART = rf"(?:fiscal )?(?P<n>{_ORDINAL})(?: |-)(?:fiscal(?: |-))?(?P<unit>quarte
     rf"(?P<words>(?P<n>{_ORDINAL}))(?=(?:, {_ORDINAL})?{_AND}{_ORDINAL} (?P<unit>quarter))",
     rf"(?P<words>(?P<n>last) (?P<unit>quarter|half))(?= of (?:the )?{_ANY_YEAR}){_OF_YEAR}",
     rf"(?P<words>(?P<unit>[qh])(?P<n>[1-4]))(?:(?![a-z0-9])|(?=fy|[0-9]{{2}})){_SHORT_YEAR}",
-    rf"(?P<words>(?P<n>[1-4])(?P<unit>q|h(?= ?(?:fy|20[0-9]{{2}}\b)|['’]?[0-9]{{2}}\b)))(?:\b|(?=fy|[0-9])){_SHORT_YEAR}",
+    rf"(?P<words>(?P<n>[1-4])(?P<unit>q|h(?= ?(?:fy|20[0-9]{{2}}\b)|['’]?[0-9]{{2}}\b)))"
+    rf"(?:\b|(?=fy|[0-9])){_SHORT_YEAR}",
     rf"(?P<year>{_MARKED_YEAR}|{YEAR})(?: ?|[-/:])(?P<words>(?P<unit>[qh])(?P<n>[1-4]))\b(?! (?:of )?{_ANY_YEAR})",
     rf"(?P<year>{_ANY_YEAR})(?:['’]s)? (?P<words>{_PART})(?! (?:of )?{_ANY_YEAR})",
 )
@@ -190,7 +192,7 @@ def _earlier(match: re.Match[str], text: str) -> list[_Shape]:
     return [_Shape("earlier", _printed(match, text, 0), months=months)]
 
 
-@_rule(r"(?:last|this|next) (?:month|quarter)\b|yesterday|year(?: |-)to(?: |-)date|ytd\b")
+@_rule(r"(?:last|this|next) (?:month|quarter)\b|yesterday|full(?: |-)year\b|year(?: |-)to(?: |-)date|ytd\b")
 def _near_publication(match: re.Match[str], text: str) -> list[_Shape]:
     return [_Shape("fixed", _printed(match, text, 0))]
 
@@ -224,7 +226,8 @@ _EDGE = spaced(
 _YEAR_END = spaced(r" (?:fiscal )?year(?: |-)end\b")
 # Most numbers and ordinals open no period. One look at what follows them spares trying every rule.
 _OPENER = spaced(
-    rf"\b(?:(?=[0-9])(?<![0-9][.,])(?:{YEAR}|[0-9]{{1,2}}(?=[qh]|m ?[f0-9]|st|nd|rd|th|[-–/.][0-9]++[-/.\s]|\.?(?: |-){MONTH}))"
+    rf"\b(?:(?=[0-9])(?<![0-9][.,])(?:{YEAR}"
+    rf"|[0-9]{{1,2}}(?=[qh]|m ?[f0-9]|st|nd|rd|th|[-–/.][0-9]++[-/.\s]|\.?(?: |-){MONTH}))"
     rf"|{_COUNT}(?=-?(?: ?(?:month|week|year|fiscal|quarter)| and | to [0-9]))"
     rf"|[qh][1-4]|[fc]y|a(?= [yqm])|{any_of([*_LISTS['openers'], *MONTHS, *_ORDINALS])}\b)"
 )
@@ -258,6 +261,12 @@ def _lend(readings: list[_Reading], lower: str) -> list[_Reading]:
         joined = this.start == following.start or _JOIN.fullmatch(lower, *gap) or _THROUGH.fullmatch(lower, *gap)
         if joined and not this.year and following.year and this.shape.kind not in ("earlier", "fixed"):
             readings[index] = this._replace(year=following.year, whole=False)
+    opening = readings[0]
+    if opening.start < 8 and opening.shape.kind == "year":  # "In 2019, sales peaked in August"
+        readings = [
+            r if r.year or r.shape.kind in ("earlier", "fixed") else r._replace(year=opening.year, whole=False)
+            for r in readings
+        ]
     completed = readings[:1]
     for this in readings[1:]:
         last = completed[-1]
@@ -351,7 +360,12 @@ def _days(shape: _Shape, year: str | None, context: Context, ahead: bool) -> Day
     options = [days for number in years if (days := _days_in(shape, number, context.fiscal))]
     if ahead:
         return next((days for days in options if days[1] >= today), None)
-    return next((days for days in reversed(options) if days[shape.kind == "part"] <= today), None)
+    days = next((days for days in reversed(options) if days[shape.kind == "part"] <= today), None)
+    # A quarter that ended long ago, or a month that has barely begun, is as likely to be another year's.
+    doubtful = days and (
+        (today - days[1]).days > 220 if shape.kind == "part" else shape.kind == "month" and (today - days[0]).days < 7
+    )
+    return None if doubtful else days
 
 
 def _mention(reading: _Reading, text: str, context: Context, ahead: bool) -> Mention:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from provkit.figures.tagging import WORDS, is_common
+from provkit.figures.tagging import ACTIONS, WORDS, is_common
 
 Words = tuple[str, ...]
 
@@ -23,7 +23,7 @@ NO_PHRASE = Phrase()
 
 _PART_START = re.compile(r"[imBtj]|o(?=d?N++(?![ns]))")
 _NAME = re.compile(r"(N+)(s?)")
-_CONTENT = frozenset("nahbyRUDoc")
+_CONTENT = frozenset("nahbfyRUDoc")
 _SET_ASIDE = WORDS["qualifiers"] | WORDS["empty"]
 _CONJUNCTIONS = ("of", "and", "or", "&")
 _GROWTH_WORDS = WORDS["growth"] | {"compound", "compounded", "annual"}
@@ -88,7 +88,8 @@ def _split(words: list[str], tags: str) -> tuple[list[str], list[str], list[str]
             tags = tags[: run.start()] + "n" * len(run[1]) + tags[run.end(1) :]
         else:
             names.append(name)
-    tags = tags.removesuffix("h")  # "gyms were operated" says no more than "gyms"
+    if words[-1] not in ACTIONS:
+        tags = tags.removesuffix("h")  # "gyms were operated" says no more than "gyms"
     return [word.lower() for word, kind in zip(words, tags, strict=False) if kind in _CONTENT], names, possessors
 
 

@@ -28,6 +28,7 @@ class Setting:
     period: Period | None = None
     subject: str | None = None
     scope: str | None = None
+    market: bool = False  # the subject is a market, so "it" has a size
 
 
 def parse_figures(text: str, published: str | date | None = None) -> list[Figure]:
@@ -61,7 +62,8 @@ def figures_in(text: str, context: Context) -> list[Figure]:
 
 _AHEAD = spaced(r"will |expect|forecast|project(?:ed|s)|outlook|guidance|plans? to|set to|scheduled")
 _FIRST_PRINT = spaced(
-    r"(?:previously|originally|initially|first|earlier|initial) (?:report|estimat|stat|publish|announc)\w*+(?: [a-z]++){0,2} ?\(?\Z"
+    r"(?:previously|originally|initially|first|earlier|initial) (?:report|estimat|stat|publish|announc)\w*+"
+    r"(?: [a-z]++){0,2} ?\(?\Z"
 )
 _FIRST_PRINT_AFTER = spaced(r" (?:as )?(?:previously|originally|initially|first) (?:report|estimat|stat|publish)")
 _LOSS = ("loss", "losses")
@@ -91,7 +93,7 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
     ]
     if "report" in lower or "estimat" in lower or "stated" in lower:
         figures = _first_prints(figures, lower, offset)
-    setting.subject = figures[0].subject
+    setting.subject, setting.market = figures[0].subject, found[0].metric[-1:] == ("market",)
     return figures
 
 
@@ -122,8 +124,13 @@ def _borrow_periods(
         return
     if sum(not mention.back for mention in periods) > sum(bool(t.baseline or t.period) for t in times):
         return  # it names a period that went to none of its figures
+    if not WORDS["other_times"].isdisjoint(sentence.words):
+        return
+    opens_earlier = periods and periods[0].back and "T" in sentence.tags[:3]  # "In the prior year, we had X and Y"
     for timing, measure in zip(times, found, strict=True):
-        if timing.back:
+        if opens_earlier:
+            timing.period = shifted(setting.period, periods[0]) if timing.back or not timing.compared else None
+        elif timing.back:
             timing.period = shifted(setting.period, timing.back)
         elif measure.metric and not (timing.compared or measure.forecast):
             timing.period = setting.period
@@ -140,6 +147,7 @@ def _figure(
     text: str, offset: int, amount: Quantity, timing: Timing, measure: Measure, context: Context, setting: Setting,
     source: str | None, collected: str | None,
 ) -> Figure:  # fmt: skip
+    start, end = amount.start, amount.end
     subject, metric, scope = _named(measure, context, setting)
     value, high, bound, period = amount.scaled(amount.number), amount.high, amount.bound, timing.period
     falls = measure.direction < 0 if measure.change else amount.money and _is_loss(measure.metric)
@@ -148,17 +156,16 @@ def _figure(
         bound = _OPPOSITE.get(bound, bound)
     if metric:
         per_share = amount.unit and amount.unit.endswith("/share") and "per share" not in metric and "eps" not in metric
-        metric += (
-            " per share" * bool(per_share) + " tolerance" * (text[amount.start] == "±") + " change" * measure.change
-        )
-    if measure.change and timing.baseline and not (timing.baseline == "year on year" and _length(period) > 350):
+        metric += " per share" * bool(per_share) + " tolerance" * (text[start] == "±") + " change" * measure.change
+    usual = timing.baseline == "year on year" and _length(period) > 350
+    if timing.baseline and not usual and (measure.change or (timing.since and not period)):
         scope.append(timing.baseline)
-    published = context.published
-    if measure.forecast or (published and period and period.start and str(period.start)[: len(published)] > published):
+    day, published = period and (period.end if "estimate" in text else period.start), context.published
+    if measure.forecast or (day and published and str(day)[: len(published)] > published):
         scope.append("forecast")
     source = source or measure.speaker
     return Figure(
-        value, amount.unit or amount.counted, offset + amount.start, offset + amount.end, text[amount.start : amount.end],
+        value, amount.unit or amount.counted, offset + start, offset + end, text[start:end],
         amount.scaled(amount.step), high, bound, period, subject, metric or None,
         SCOPES.join(dict.fromkeys(scope)) or None, measure.vintage, source if source != subject else None, collected,
     )  # fmt: skip
@@ -176,8 +183,10 @@ def _named(measure: Measure, context: Context, setting: Setting) -> tuple[str | 
         names = [name for name in names if not _same_company(name, subject)]
         if setting.scope and setting.scope.lower() not in metric:
             names.append(setting.scope)
-    elif measure.own and not measure.speaker:
-        subject = setting.subject
+    elif (measure.own and not measure.speaker) or (
+        metric and not names and WORDS["company_measures"].issuperset(measure.metric)
+    ):
+        subject, metric = setting.subject, metric or ("market size" if setting.market else "")
     elif names:
         subject = names.pop(0)
     return subject, metric, [*names, *measure.qualifiers, *measure.about]

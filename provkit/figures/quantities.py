@@ -12,7 +12,8 @@ from provkit.figures.vocabulary import any_of, meanings, spaced
 
 _BOUNDS = cast("dict[str, Bound]", meanings("numbers", "bounds"))
 _LINK = spaced(
-    r" ?(?P<dash>[-–—~‑]) ?|(?P<to> to | through |-to-)|(?P<list> and | or | ?[x×] ?)|(?P<ratio> in (?:every )?| out of |-in-)"
+    r" ?(?P<dash>[-–—~‑]) ?|(?P<to> to | through |-to-)|(?P<list> and | or | ?[x×] ?)"
+    r"|(?P<ratio> in (?:every )?| out of |-in-)"
 )
 
 
@@ -53,7 +54,7 @@ def _join(first: Quantity, second: Quantity, link: re.Match[str], lower: str) ->
         first.power = second.power
     if borrows_unit and (first.power == second.power or not link["list"]):
         first.unit, first.step = second.unit, min(first.step, 1.0) if second.unit == "%" else first.step
-    elif first.unit and not second.unit and (link["dash"] or second.power or between):
+    elif first.unit and not second.unit and (link["dash"] or between or (second.power and first.money)):
         second.unit = first.unit
     elif second.unit and second.unit.startswith(f"{first.unit}/"):
         first.unit = second.unit
@@ -66,7 +67,7 @@ def _join(first: Quantity, second: Quantity, link: re.Match[str], lower: str) ->
 
 
 def _is_move(before: list[str], shares_unit: bool) -> bool:
-    """Whether "X to Y" after these words is two figures: "from 4% to 5%" and "rose $1m to $5m", not "will rise 4% to 5%"."""
+    """Whether "X to Y" is two figures, as after "from" or "rose", and not a range, as after "will rise"."""
     if before[-1:] == ["from"] or before[-3::2] == ["from", "to"]:
         return not any(word.startswith(("rang", "vary", "varie", "anywhere", "operat")) for word in before[-4:])
     *_, auxiliary, verb = ["", "", *(before[:-1] if before[-1:] == ["by"] else before)]
@@ -82,10 +83,9 @@ def _read_counted(amount: Quantity, text: str) -> None:
     following = _NEXT_WORDS.match(text, end)
     for index, word in enumerate(following[0].split() if following else ()):
         kind, position = tag_of(word), text.index(word, position) + len(word)
+        describes = not index and kind in "abhyUD" and word.endswith(("ed", "er", "ts", "es")) and not amount.spelled
         counts = is_plural(word) and word[-2] not in "'’" and (word[0].islower() or word[:-1].isupper())
-        if (kind not in "nNl" and not (kind in "aUD" and not index and word.endswith(("ed", "er")))) or (
-            amount.counted and not counts
-        ):
+        if (kind not in "nNl" and not describes) or (amount.counted and not counts):
             break
         if counts:
             amount.end = position
@@ -96,10 +96,11 @@ def _read_counted(amount: Quantity, text: str) -> None:
 
 _PREVIOUS = re.compile(r"(?<![\w&-])([^\W\d_][\w&-]*+)(\.?)\s{1,12}\Z")
 _REFERENCE = spaced(
-    rf"(?i:\b{any_of(LISTS['references'])})\.? (?:[0-9][\w.]{{0,6}}(?:,? and|,| to| or| through) ){{0,4}}\Z|(?:\bper |\[)\Z"
+    rf"(?i:\b{any_of(LISTS['references'])})\.? "
+    rf"(?:[0-9][\w.]{{0,6}}(?:,? and|,| to| or| through) ){{0,4}}\Z|(?:\bper |\[)\Z"
 )
 _CAPITAL = spaced(r" [A-Z](?:(?P<capitals>[A-Z])|[a-z.])")
-_NUMBERING = re.compile(r"[0-9.]{1,12}+(?:(?<=\.)\Z|\s*+[A-Z][A-Za-z])")
+_NUMBERING = re.compile(r"[0-9.]{1,12}+(?:(?<=\.)\Z|[(*†+]|\s*+(?:[A-Z][A-Za-z]|[0-9]{4}\s[A-Z]))")
 _SCORE = re.compile(r"(?<![0-9.,])(?:[0-9]{1,2}[-–][0-9]{1,2})(?![0-9]|[.,][0-9])")
 _LETTER_UNITS = ("A", "times", "pence", "s", "t", "V", "W", "L")
 

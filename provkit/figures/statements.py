@@ -12,6 +12,7 @@ from provkit.figures.numbers import NUMBER_WORDS
 from provkit.figures.periods import find_periods
 from provkit.figures.prose import Setting, sentence_figures
 from provkit.figures.sentences import sentence_spans
+from provkit.figures.table_cells import LONGEST_CELL
 from provkit.figures.tables import table_statements
 from provkit.figures.tagging import WORDS, is_common
 from provkit.figures.vocabulary import spaced
@@ -22,6 +23,7 @@ _DIGIT = re.compile("[0-9]")
 # "One" is left out: alone it is seldom a figure, and nearly every page has it.
 _NUMBER_WORDS = frozenset((*NUMBER_WORDS, *MULTIPLIERS, "half", "third", "thirds", "fifth", "percent")) - {"one"}
 _COMPARISON = spaced(r"(?i) ?(?:(?:as )?compared (?:with|to)|versus|vs\.?) (?:the )?")
+_SEGMENT = re.compile(r"\w (?:segment|division|region)\b")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -42,19 +44,33 @@ def sentence_statement(document: Document, start: int, end: int, figure: Figure 
 
 
 def _prose(document: Document, context: Context) -> Iterator[Statement]:
-    text, section = document.text, Setting()
+    text, section, labels = document.text, Setting(), _table_labels(document)
+    after_table = False
     for block in document.blocks:
-        if block.kind in ("table", "furniture"):
-            continue
         if block.kind == "heading":
-            section = _under(text[block.start : block.end], section, context)
-        if not _has_number(text[block.start : block.end]):
-            continue
-        setting = Setting() if block.kind == "heading" else Setting(section.period, None, section.scope)
-        for start, end in sentence_spans(text, block.start, block.end):
-            if _has_number(sentence := text[start:end]):
-                for figure in sentence_figures(sentence, start, context, setting):
-                    yield sentence_statement(document, start, end, figure)
+            above = Setting(scope=section.scope) if after_table else section
+            section, after_table = (
+                _under(" ".join(text[block.start : block.end].split()), above, labels, context),
+                False,
+            )
+            yield from _sentences(document, block.start, block.end, context, Setting())
+        elif block.kind == "table":
+            after_table = True
+        elif block.kind != "furniture":
+            yield from _sentences(
+                document, block.start, block.end, context, Setting(section.period, None, section.scope)
+            )
+    for table in document.tables if document.format != "pdf" else ():
+        for cell in (cell for row in table.rows for cell in row.cells if cell.end - cell.start > LONGEST_CELL):
+            yield from _sentences(document, cell.start, cell.end, context, Setting())
+
+
+def _sentences(document: Document, start: int, end: int, context: Context, setting: Setting) -> Iterator[Statement]:
+    text = document.text
+    for first, last in sentence_spans(text, start, end) if _has_number(text[start:end]) else ():
+        if _has_number(sentence := text[first:last]):
+            for figure in sentence_figures(sentence, first, context, setting):
+                yield sentence_statement(document, first, last, figure)
 
 
 def _has_number(text: str) -> bool:
@@ -64,19 +80,28 @@ def _has_number(text: str) -> bool:
     return "a quarter of" in lower or not _NUMBER_WORDS.isdisjoint(lower.replace("-", " ").split())
 
 
-def _under(heading: str, above: Setting, context: Context) -> Setting:
+def _table_labels(document: Document) -> set[str]:
+    """The row labels and headers of a company's tables, among which are the names of its segments."""
+    return {
+        document.text[cell.start : cell.end].lower()
+        for table in (document.tables if document.subject else ())
+        for index, row in enumerate(table.rows)
+        for cell in (row.cells if index < 3 else row.cells[:1])
+    }
+
+
+def _under(heading: str, above: Setting, labels: set[str], context: Context) -> Setting:
     """The period that a heading sets, and the part of a company's business that it names."""
-    if len(heading) > 160:
-        return Setting()
-    found = find_periods(heading, context) if _DIGIT.search(heading) else []
-    compares = len(found) == 2 and _COMPARISON.fullmatch(heading, found[0][1], found[1][0])
-    period = found[0][2] if len(found) == 1 or compares else None
-    if period and period.start and period.start == period.end:  # a dateline, more often than a balance date
-        period = None
-    words = _WORD.findall(heading.lower())
-    company = _WORD.findall((context.subject or "").lower())
-    specific = [word for word in words if word not in WORDS["plain_headings"] and word not in company]
-    within_segment = "segment" in (above.scope or "").lower() and "segment" not in words
-    if found or (within_segment and specific and all(map(is_common, specific))):
-        return Setting(period, None, above.scope if within_segment or compares else None)
-    return Setting(scope=" ".join(heading.split()) if specific and words[0] not in ("note", "item") else None)
+    lower = heading.lower()
+    words = _WORD.findall(lower)
+    segment = above.scope if above.scope and _SEGMENT.search(above.scope.lower()) else None
+    if len(heading) < 160 and _DIGIT.search(heading) and (found := find_periods(heading, context)):
+        compares = len(found) == 2 and _COMPARISON.fullmatch(heading, found[0][1], found[1][0])
+        period = found[0][2]
+        is_dateline = period.start and period.start == period.end
+        return Setting(period if (len(found) == 1 or compares) and not is_dateline else None, None, segment)
+    if all(word in WORDS["plain_headings"] or is_common(word) for word in words):  # "Revenues", "Overview"
+        return Setting(scope=segment if lower in labels else None)
+    if lower in labels or (len(words) < 8 and _SEGMENT.search(lower)):
+        return Setting(above.period, None, heading)
+    return Setting()

@@ -33,7 +33,8 @@ _PHRASE = any_of(
     [*_PHRASES, *(phrase.capitalize() for phrase in _PHRASES), "the Company", "The Company", "the Group", "The Group"]
 )
 _TOKEN = spaced(
-    rf"{_PHRASE}(?![\w-])|per 1[0,]++(?: [a-z]++)?|[^\W_](?:[^\W¹²³⁰-⁹]++|[-‑&./]\s?(?<![./&]\s)(?=\w)|['’](?!s\b)(?=\w))*+"
+    rf"{_PHRASE}(?![\w-])|per 1[0,]++(?: [a-z]++)?"
+    r"|[^\W_](?:[^\W¹²³⁰-⁹]++|[-‑&./]\s?(?<![./&]\s)(?=\w)|['’](?!s\b)(?=\w))*+"
     r"|(?<=[\w.])['’]s\b|(?<=s)['’]|^['’]s\b|[,;:()\[\]=&—–]|--"
 )
 _COMMON_ENDING = re.compile(
@@ -94,12 +95,12 @@ def _opening_tag(word: str, following: str) -> str:
     if is_common(lower) or (as_common != "n" and following[:1] not in "hUDefy"):
         return as_common
     if following[:1] in "ahfy" or (following[:2] == "Un" and not _COMMON_ENDING.search(lower)):
-        return "n" if lower.endswith(("ers", "ists", "ants", "ents", "ors", "ies")) else "N"
+        return "n" if lower.endswith(("ing", "ers", "ists", "ants", "ents", "ors", "ies")) else "N"
     return "n" if _COMMON_ENDING.search(lower) or _OWNED_LATER.match(following) else "N"
 
 
 _OWNED_LATER = re.compile(r"[nT]*+(?:o|[imB]d?n*N)")
-_UNSETTLED = re.compile("[lUDabhfyR]|n(?<=,n)(?=[dF])")
+_UNSETTLED = re.compile("[lUDabhfyRK]|n(?<=,n)(?=[dF])|n(?<=[ft]n)(?=F)|q(?<=Fq)")
 _WITHIN_PHRASE = re.compile(r"[nN]|T[nN]")
 _BEFORE_FINITE_VERB = re.compile(r"(?:[ioBm][dwnNsoimBT]{0,20})?[ebUDh]")
 _JOINED_NAME = re.compile(r"[oc](?<=N.)(?=N)|n(?<=Nn)")
@@ -110,7 +111,11 @@ def _settled(words: list[str], tags: str, index: int) -> str:
     kind, word = tags[index], words[index].lower()
     before, after = tags[index - 1] if index else "^", tags[index + 1 : index + 2] or "$"
     if kind == "n":
-        return "h" if word.endswith("ing") else kind  # ", exhibiting a CAGR of"
+        return "h" if word.endswith("ing") else "a" if before in "ft" else kind  # ", showing a", "plans to open X"
+    if kind == "K":
+        return "f" if word in ("could", "may", "might") and after in "beUD" else kind
+    if kind == "q":
+        return {"above": "G", "below": "L"}.get(word, kind)  # "23% below"
     if kind == "l":
         return "n" if before == "a" or (after == "n" and before not in "UDb") else "x"
     if before == "T":
@@ -120,8 +125,16 @@ def _settled(words: list[str], tags: str, index: int) -> str:
         is_noun = word in WORDS["change_nouns"] and (
             introduced or after in "oe" or before == "F" or (before == "n" and after == "i")
         )
-        return ("G" if kind == "U" else "L") if is_noun else "n" if introduced and after in "nN" else kind
+        return (
+            ("G" if kind == "U" else "L")
+            if is_noun
+            else "n"
+            if (introduced or before in "oiB") and after in "nN"
+            else kind
+        )
     if introduced and not (kind in "yfRb" and after == "F"):
+        return "n"
+    if before == "F" and word.endswith(("ts", "es")) and after in "o,$":  # "27 reports of"
         return "n"
     if before in "^oiF" and _WITHIN_PHRASE.match(tags, index + 1):
         return "n"

@@ -33,7 +33,7 @@ _COMPARED = re.compile(
 )
 _FIGURE_LIST = re.compile(r"F(?:(?:,F){0,12},?cF|(?:,F){2,12})")
 _PERIOD_LIST = re.compile(r"T(?:(?:,|,?ci?d?)?T){1,12}")
-_BASELINE = re.compile(r"(?:qi?d?(?:n{1,3}[io]d?)?|md?)\Z")
+_BASELINE = re.compile(r"(?:qi?d?(?:n{1,3}[io]d?)?|[mGL]d?)\Z")
 _OWNS_NEXT = re.compile(r"s?n{0,4}[o:,]?F|:")
 _SPAN = re.compile(r"\s(?:to|through|and|until)\s|[0-9a-z]\s?[-–—]\s?[0-9A-Z]")
 _TAIL_END = re.compile(
@@ -69,8 +69,8 @@ def timings(
             in_list = in_list if figure.listed[1] > 1 else {}
             _take(figure, place, in_list.get(place), usable, sentence)
     for index, figure in enumerate(figures):
-        if not figure.settled and (place := _own_period(tags, figures, index, usable)) is not None:
-            _take(figure, place, in_list.get(place), usable, sentence)
+        if not figure.settled and (own := _own_period(tags, figures, index, usable)) is not None:
+            _take(figure, own, in_list.get(own), usable, sentence)
     _inherit(sentence, figures, revises="R" in tags)
     return figures, collected
 
@@ -103,14 +103,22 @@ def _sort_periods(
             if not _NEW_PREDICATE.search(tags, max(figure.place, place - REACH), place):
                 figure.baseline = _BASELINES.get(mention.back) or f"since {mention.period.label}"
                 figure.since = mention.period
-        elif (
-            WORDS["events"].isdisjoint(before[-2:])
-            and after not in WORDS["studies"]
-            and not tags.endswith("yi", 0, place)
-        ):
+        elif after not in WORDS["studies"] and not _dates_an_event(sentence, place, before):
             usable[place] = mention
         previous = place
     return usable, collected
+
+
+def _dates_an_event(sentence: Tagged, place: int, before: list[str]) -> bool:
+    """Whether a period says when something was founded, falls due or was announced, and not what was measured."""
+    words, tags = sentence
+    if not WORDS["events"].isdisjoint(before[-2:]) or tags.endswith("yi", 0, place):
+        return True
+    if not WORDS["announcing"].isdisjoint(before[-2:]):
+        return before[-1] == "on" or (
+            before[-2:-1] != ["reported"] and before[-1] == "in" and not tags.endswith(("eai", "ehi"), 0, place)
+        )
+    return before == ["on"] and not WORDS["announcing"].isdisjoint(words[place : place + 8])
 
 
 def _is_baseline(tags: str, place: int, mention: Mention, before: list[str], figure: Timing) -> bool:
@@ -118,7 +126,7 @@ def _is_baseline(tags: str, place: int, mention: Mention, before: list[str], fig
     if _OWNS_NEXT.match(tags, place + 1):
         return False
     against = _BASELINE.search(tags, max(place - 7, 0), place)
-    if mention.back:
+    if mention.back and place > 2:
         return bool(against) or not (figure.compared or tags.endswith(("c", "("), 0, figure.place))
     if against:
         return "since" in before or not _SPAN.search(mention.period.label)
@@ -146,10 +154,13 @@ def _own_period(tags: str, figures: list[Timing], index: int, usable: dict[int, 
     for place in range(start, _tail_end(tags, start)):
         if place in usable:
             return place
-    floor = _tail_end(tags, figures[first - 1].place + 1) if first else 0
+    moves = first > 0 and tags.endswith("mFt", 0, figures[first].place)  # "In 2024, sales grew from X to Y"
+    floor = _tail_end(tags, figures[first - 1 - moves].place + 1) if first > moves else 0
     for place in range(figures[first].place - 1, max(floor, figures[first].place - REACH) - 1, -1):
         if place in usable:
-            if _OTHER_CLAUSE.match(tags, place + 1, figures[first].place):
+            if _OTHER_CLAUSE.match(tags, place + 1, figures[first].place) or (
+                moves and _SPAN.search(usable[place].period.label)
+            ):
                 continue
             borrowed = figures[first].compared and "R" not in tags[place : figures[first].place]
             return None if borrowed and not _OWNS_NEXT.match(tags, place + 1) else place
