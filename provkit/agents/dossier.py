@@ -8,6 +8,8 @@ from provkit.agents.citing import cite, with_disputes
 from provkit.conflicts import annotate_conflicts
 from provkit.conflicts.explanations import amount
 from provkit.conflicts.readings import readings_of
+from provkit.figures.context import Context
+from provkit.figures.prose import figures_in
 from provkit.records.columns import DISPUTED, Row
 from provkit.records.frames import frame_of, rows_of
 from provkit.records.synthesis import CitedSentence
@@ -58,10 +60,11 @@ class Dossier:
         claims = claims[~claims["made_by"].isin(["fallback"]) & ~claims["review"].isin(["rejected"])]
         rows = rows_of(claims)
         self.readings = {rows[reading.position]["claim_id"]: reading for reading in readings_of(claims)}
+        self._claims = {row["claim_id"]: row["claim"] for row in rows}
         unfit = _unfit_sentences(store, rows)
         for row in rows:
             if row["claim"] in unfit and row["claim_id"] in self.readings:
-                row["claim"] = read_out(row, amount(self.readings[row["claim_id"]]))
+                row["claim"] = read_out(row, self.amount(row["claim_id"]))
         rows = [row for row in rows if row["claim"] not in unfit]
         self.rows = {row["claim_id"]: row for row in rows}
         self.rivals: dict[str, list[str]] = {}
@@ -96,19 +99,15 @@ class Dossier:
         sides: dict[str, dict[str, None]] = {}
         for row in rows:
             printing = f"{source_of(row)}, {row.get('publication_date') or 'undated'}"
-            sides.setdefault(amount(self.readings[row["claim_id"]]), {})[printing] = None
+            sides.setdefault(self.amount(row["claim_id"]), {})[printing] = None
         figures = [f"{figure} ({'; '.join(printings)})" for figure, printings in sides.items()]
         first = self.rows[ids[0]]
-        measure = ", ".join(filter(None, [first.get("metric"), first.get("scope")])) or "the figure"
-        measure = f"{first['subject']}: {measure}" if first.get("subject") else measure
-        period = f" for {first['measurement_period']}" if first.get("measurement_period") else ""
-        revised = all(row["relation"] != "conflict" for row in rows)
-        verdict = (
-            f"was printed as {' and later as '.join(figures)}"
-            if revised
-            else f"is disputed: {' against '.join(figures)}"
-        )
-        return f"{measure[0].upper()}{measure[1:]}{period} {verdict}."
+        narrowed = "; ".join(filter(None, [first.get("scope"), first.get("measurement_period")]))
+        measure = ": ".join(filter(None, [first.get("subject"), first.get("metric") or "the figure"]))
+        measure = f"{measure[0].upper()}{measure[1:]}{narrowed and f' ({narrowed})'}"
+        if all(row["relation"] != "conflict" for row in rows):
+            return f"{measure} was printed as {' and later as '.join(figures)}."
+        return f"{measure} is disputed: {' against '.join(figures)}."
 
     def _connected(self, links: list[list[str]]) -> list[list[str]]:
         """Claims that share a sentence, a comparison or a contradiction are never parted."""
@@ -128,24 +127,31 @@ class Dossier:
         """These claims as they stand, each said once, and a disputed figure only beside all of its rivals."""
         told: dict[str, dict[str, None]] = {}
         agreed: dict[str, str] = {}
-        appended: set[str] = set()
         for claim in ids:
             row = self.rows[claim]
-            if dispute := self._disputes.get(claim):
-                told[dispute.text] = dict.fromkeys(dispute.claim_ids)
-                continue
-            # A sentence that also holds a disputed figure is followed by that dispute.
-            beside = list(
-                dict.fromkeys(self._disputes[other] for other in self.siblings(claim) if other in self._disputes)
-            )
-            text = " ".join([row["claim"], *(dispute.text for dispute in beside)])
-            appended.update(dispute.text for dispute in beside)
-            if row.get("relation") == "agreement" and not beside:
+            text, cited = self._disputes.get(claim) or (row["claim"], (claim,))
+            if claim not in self._disputes and any(other in self._disputes for other in self.siblings(claim)):
+                if claim not in self.readings:
+                    continue
+                text = read_out(row, self.amount(claim))
+            if row.get("relation") == "agreement" and claim not in self._disputes:
                 text = agreed.setdefault(row["comparison_id"], text)
-            told.setdefault(text, {}).update(
-                dict.fromkeys([claim, *(i for dispute in beside for i in dispute.claim_ids)])
-            )
-        return [CitedSentence(text, tuple(cited)) for text, cited in told.items() if text not in appended]
+            told.setdefault(text, {}).update(dict.fromkeys(cited))
+        return [CitedSentence(text, tuple(cited)) for text, cited in told.items()]
+
+    def amount(self, claim: str) -> str:
+        """A figure with its scale and unit: as a cell's claim words it, where it can be read back from that."""
+        reading = self.readings[claim]
+        row = reading.row
+        worded = figures_in(self._claims[claim], Context()) if reading.cell and row.value > 0 and not row.bound else []
+        return next(
+            (
+                f.value_text
+                for f in worded
+                if (f.value, f.unit) == (row.value, row.unit) and not f.value_text[-1].isdigit()
+            ),
+            amount(reading),
+        )
 
     def is_own_words(self, sentence: CitedSentence) -> bool:
         return any(

@@ -13,7 +13,7 @@ from provkit.records.columns import Row, figure_of
 from provkit.records.figure import CellEvidence
 from provkit.records.synthesis import CitedSentence
 
-_CREDITING = r"(?:, |\b)(?:according to|as reported by|per|in|from|by) (?:the )?"
+_CREDITING = r"(?:, |\b)(?:according to|as reported by|per) (?:the )?"
 _DATED = r"(?:published |dated )?(?:{}|undated)"
 _EMPTY_BRACKETS = re.compile(r" ?\([ ,;]{0,20}\)")
 

@@ -58,15 +58,15 @@ class Loop:
             except Exception as error:
                 warnings.warn(f"on_event failed on {event.kind}: {error!r}", stacklevel=2)
 
-    def side_by_side(self, jobs: Sequence[tuple[Work, Callable[[Work], object]]]) -> Iterator[Work]:
-        """Each job's work, in the order given, as soon as it ends or the run does.
+    def side_by_side(self, job: Callable[[Work], object], works: Sequence[Work]) -> Iterator[Work]:
+        """Each work, in the order given, as soon as it ends or the run does.
 
         The threads are daemons and are not waited for after a stop, since a tool or a socket may never return.
         """
-        threads = [Thread(target=self._attempt, args=job, daemon=True) for job in jobs]
+        threads = [Thread(target=self._attempt, args=(work, job), daemon=True) for work in works]
         for thread in threads:
             thread.start()
-        for thread, (work, _) in zip(threads, jobs, strict=True):
+        for thread, work in zip(threads, works, strict=True):
             try:
                 while thread.is_alive():
                     thread.join(_POLL)

@@ -7,7 +7,7 @@ from provkit.agents.budget import Meter
 from provkit.agents.claude import Claude
 from provkit.agents.desk import evidence_words
 from provkit.agents.replies import Plan, Review
-from provkit.agents.wording import addresses_a_model, invention, new_terms
+from provkit.agents.wording import addresses_a_model, invention, new_terms, speaks_to_a_model
 from provkit.evidence.amounts import compare_amounts, same_period
 from provkit.evidence.vocabulary import any_word
 from provkit.figures.prose import figures_in
@@ -76,6 +76,8 @@ def _open_to_judgement(row: Row, store: Store) -> bool:
     """Only a few words are: the figures, names, causes, directions, denials and forecasts must be the excerpt's."""
     claim, excerpt, source = row["claim"], row["relevant_excerpt"], store.source(row["source_url"])
     if not source or any(bool(cue.search(claim)) != bool(cue.search(excerpt)) for cue in _MOODS):
+        return False
+    if speaks_to_a_model(store.document_of(source), row["excerpt_start"]):
         return False
     ledger = store.ledger(source)
     printed = [ledger.row(index) for index in ledger.within(row["excerpt_start"], row["excerpt_end"])]

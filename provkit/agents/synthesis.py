@@ -13,7 +13,6 @@ from provkit.agents.dossier import Dossier
 from provkit.agents.gate import fault_of
 from provkit.agents.replies import Draft, Rewrites, Sentence
 from provkit.agents.wording import addresses_a_model, invention, new_terms
-from provkit.conflicts.explanations import amount
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
 from provkit.records.errors import ProvkitError
@@ -42,11 +41,13 @@ def synthesize(store: Store, question: str, claims: pd.DataFrame, agent: Any = "
 
 
 def _local_summary(dossier: Dossier) -> tuple[CitedSentence, ...]:
-    """The best of each focus in turn."""
-    by_focus: dict[str | None, list[str]] = {}
+    """The best of each focus in turn. A tool's rows have no ranking, so the latest of each series stands for it."""
+    by_focus: dict[str | None, dict[object, str]] = {}
     for claim, row in dossier.rows.items():
-        by_focus.setdefault(row.get("focus"), []).append(claim)
-    best = [dossier.own_words(ids[:_AT_ONCE]) for ids in by_focus.values()]
+        series = row["measure_id"] if row.get("made_by") == "tool" and claim not in dossier.rivals else claim
+        kept = by_focus.setdefault(row.get("focus"), {})
+        kept[series] = max(kept.get(series, claim), claim, key=lambda c: dossier.rows[c].get("period_end") or "")
+    best = [dossier.own_words([*kept.values()][:_AT_ONCE]) for kept in by_focus.values()]
     sentences = dict.fromkeys(sentence for turn in zip_longest(*best) for sentence in turn if sentence)
     return tuple(sentence for sentence in list(sentences)[:_SUMMARY] if not fault_of(sentence, dossier))
 
@@ -114,7 +115,7 @@ class _Writer:
         dossier, listed = self.dossier, []
         for claim in dict.fromkeys(ids):
             about = {name: dossier.rows[claim].get(name) for name in _FOR_THE_WRITER}
-            about["figure"] = amount(dossier.readings[claim]) if claim in dossier.readings else None
+            about["figure"] = dossier.amount(claim) if claim in dossier.readings else None
             listed.append(
                 {name: value for name, value in (about | {"disputed_with": dossier.rivals.get(claim)}).items() if value}
             )

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import pandas as pd
@@ -15,12 +15,14 @@ from provkit.agents.tools import Action, Tool, ToolError, call_label, validated
 from provkit.figures.ledger import Ledger
 from provkit.records.columns import Row
 from provkit.records.errors import SourceError
-from provkit.records.frames import rows_of
 from provkit.records.source import Source
 from provkit.sources.reading import Outcome, Reading, Snapshot
 from provkit.store import Store
 from provkit.store.cache import Cache, fingerprint
+from provkit.store.snapshots import MACHINE_READ, made_by, source_columns
 from provkit.workflows.ingest import keep
+
+Status = Literal["read", "empty", "failed", "fallback"]
 
 _NO_ROWS = "it returned no rows"
 _ROWS_FOR_A_MODEL = 60
@@ -31,7 +33,7 @@ class Collected:
     """What one call gave. Times are ISO text in UTC, and `expires_at` is None for a result that was not cached."""
 
     name: str
-    status: Literal["read", "empty", "failed", "fallback"]
+    status: Status
     reason: str | None
     cache_hit: bool
     retrieved_at: str | None
@@ -73,30 +75,30 @@ def collect(store: Store, tool: Tool, /, **arguments: Any) -> Collected:
         rows = json.loads(cached.value or "[]")
     except SourceError as error:
         reason = str(error)
-    status: Literal["read", "empty", "failed", "fallback"] = "read" if rows else "failed" if reason else "empty"
     reason = None if rows else reason or _NO_ROWS
     gaps = _gaps(tool, name, arguments, rows, reason)
-    if reason and tool.fallback is not None:
-        fallback = tool.fallback
-        try:
-            rows = json.loads(_fetch(tool, fallback if callable(fallback) else lambda **_: fallback, arguments) or "[]")
-            status = "fallback" if rows else status
-        except SourceError as error:
-            reason += f"; its fallback failed too ({error})"
-
     # A hidden argument may be a rotated key, which makes no new source, or may choose the subject, which does.
     apart = f"#{fingerprint(sorted({row[tool.subject] for row in rows}))[:6]}" if HIDDEN in name and rows else ""
+    source = _source(name, apart, reason)
+    if cached and rows:
+        ids = _keep(store, tool, replace(source, status="read", retrieved_at=cached.retrieved_at), rows, arguments)
+        return Collected(name, "read", None, cached.hit, cached.retrieved_at, cached.expires_at, gaps, ids, store)
+
+    # Rows from an earlier call stay, with their date.
+    store.put_source(replace(store.source_by_key(source.key) or source, status="unavailable", reason=reason))
+    try:
+        fallback = tool.fallback
+        rows = json.loads(_fetch(tool, fallback if callable(fallback) else lambda **_: fallback, arguments) or "[]")
+    except SourceError as error:
+        reason = f"{reason}; its fallback failed too ({error})"
+    ids = _keep(store, tool, replace(_source(f"Fallback for {name}", "", reason), status="fallback"), rows, arguments)
+    status: Status = "fallback" if rows else "empty" if cached else "failed"
+    return Collected(name, status, reason, False, None, None, gaps, ids, store)
+
+
+def _source(name: str, apart: str, reason: str | None) -> Source:
     url = f"tool:{name}{apart}"
-    title = f"Fallback for {name}, not evidence" if status == "fallback" else name
-    retrieved_at = cached.retrieved_at if cached and status == "read" else None
-    source = Source(
-        fingerprint(url)[:20], f"tool:{name}", url, name, title, "unavailable", reason, retrieved_at=retrieved_at
-    )
-    ids = _keep(store, tool, source, rows, arguments) if rows else []
-    if not rows:
-        store.put_source(source)
-    expires_at = cached.expires_at if cached else None
-    return Collected(name, status, reason, bool(cached and cached.hit), retrieved_at, expires_at, gaps, ids, store)
+    return Source(fingerprint(url)[:20], f"tool:{name}", url, name, name, "unavailable", reason)
 
 
 def _fetch(tool: Tool, function: Callable[..., Any], arguments: Mapping[str, Any]) -> bytes:
@@ -105,7 +107,9 @@ def _fetch(tool: Tool, function: Callable[..., Any], arguments: Mapping[str, Any
         returned = function(**arguments)
         returned = list(returned) if hasattr(returned, "__next__") else returned
     except Exception as error:
-        reason = reason_of(error, tool.secrets_of(arguments))
+        status = getattr(getattr(error, "response", None), "status_code", None)  # as httpx and requests give it
+        answered = f"its provider answered HTTP {status}"
+        reason = answered if isinstance(status, int) else reason_of(error, tool.secrets_of(arguments))
     else:
         rows = tidy(tool, returned)
         return json.dumps(rows).encode() if any(row[name] for row in rows for name in tool.values) else b""
@@ -138,21 +142,20 @@ def _gaps(
 
 
 def _keep(store: Store, tool: Tool, source: Source, rows: list[Cells], arguments: Mapping[str, Any]) -> list[str]:
+    if not rows:
+        return []
     document, statements = document_of(tool, source.document_name, rows, arguments)
-    if source.reason:
+    if source.status == "fallback":
         statements = [s._replace(claim=f"Fallback, not evidence. {s.claim}") for s in statements]
-    content = document.text.encode()
-    ledger = Ledger.of(statements, document, source.key)
-    outcome = Outcome(
-        {"status": "fallback" if source.reason else "read"},
-        Snapshot.of(content, document)._replace(passages=[]),
-        Reading.of(ledger),
-    )
+    content, ledger = document.text.encode(), Ledger.of(statements, document, source.key)
+    unsearched = Snapshot.of(content, document)._replace(passages=[])
+    ids = ledger.columns["claim_id"]
     with store.database.transaction():
-        claims = rows_of(store.figures([keep(store, source, content, outcome)]))
-        known = {row["claim_id"] for row in store.claim_rows(ledger.columns["claim_id"])}
-        store.save_claims(row for row in claims if row["claim_id"] not in known)
-    return [row["claim_id"] for row in claims]
+        source = keep(store, source, content, Outcome({}, unsearched, Reading.of(ledger)))
+        shared = MACHINE_READ | source_columns(source) | {"made_by": made_by(source)}
+        earlier = {row["claim_id"]: row for row in store.claim_rows(ids)}
+        store.save_claims(earlier.get(claim, {}) | ledger.row(index) | shared for index, claim in enumerate(ids))
+    return ids
 
 
 def as_action(store: Store, tool: Tool) -> Action:

@@ -103,22 +103,25 @@ class _Research:
             self.focuses = []
         else:
             if self.claude and not self.focuses:
-                self._step(Work("planning", "step"), self._plan)
+                self._do(self._plan, Work("planning", "step"))
             self.focuses = self.focuses or [self.question]
         names = list(dict.fromkeys(tool.name for tool in self.calls))
         for focus in (*names, *self.focuses):
             self.loop.emit(Event("planned", focus))
         # Bound calls go first, so that every subagent's findings are compared with their rows.
         for name in names:
-            self._step(Work(name, "calls"), self._call_bound)
-        for work in self.loop.side_by_side([(Work(focus, "subagent"), self._investigate) for focus in self.focuses]):
-            self._keep(work)
+            self._do(self._call_bound, Work(name, "calls"))
+        self._do(self._investigate, *(Work(focus, "subagent") for focus in self.focuses))
         if self.claude and self.claims and not self.loop.meter.cancelled:
-            self._step(Work("review", "step"), self._review)
+            self._do(self._review, Work("review", "step"))
 
-    def _step(self, work: Work, job: Callable[[Work], None]) -> None:
-        for ended in self.loop.side_by_side([(work, job)]):
-            self._keep(ended)
+    def _do(self, job: Callable[[Work], None], *works: Work) -> None:
+        for ended in self.loop.side_by_side(job, works):
+            try:
+                self._keep(ended)
+            except KeyboardInterrupt:  # this work is finished, so it is kept all the same
+                self.loop.meter.cancelled = True
+                self._keep(ended)
 
     def _keep(self, work: Work) -> None:
         """Store one piece of work. This happens in a fixed order, so that the same run gives the same study."""

@@ -25,6 +25,7 @@ def account(record: RunRecord, works: Sequence[Work], sources: Sequence[Source])
         reasons.append("The study has no sources.")
         follow_ups.append("Add sources with study.add(), or pass tools=.")
     claim_ids: dict[str, list[str]] = {}
+    answered = [record.question for work in works if work.role == "calls" and work.rows]
     for work in works:
         if work.role != "step":
             claim_ids[work.focus] = list(
@@ -35,7 +36,7 @@ def account(record: RunRecord, works: Sequence[Work], sources: Sequence[Source])
             reasons.append(f"“{work.focus}” did not finish: {work.stopped.rstrip('.')}.")
             wider = " with a larger budget" if work.stopped.startswith("the cap") else ""
             follow_ups.append(f"Run the research again{wider} to finish “{work.focus}”.")
-        elif work.role == "subagent" and not (work.rows or work.faults or work.gaps):
+        elif work.role == "subagent" and not (work.rows or work.faults or work.gaps or work.focus in answered):
             reasons.append(f"The sources do not answer “{work.focus}”.")
             follow_ups.append(f"Add a source that covers “{work.focus}”, or ask in the words that the sources use.")
     gaps = list({tuple(gap.items()): gap for work in works for gap in work.gaps}.values())

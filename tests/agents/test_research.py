@@ -123,6 +123,16 @@ def test_the_time_cap_does_not_wait_for_an_agent_that_hangs(cider):
     assert "0.2 seconds" in run.reasons[0]
 
 
+def test_an_interrupt_while_findings_are_being_stored_loses_none(cider, monkeypatch):
+    def interrupt(_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(cider._store, "save_claims", interrupt)
+    run = cider.research(QUESTION)
+    assert (run.status, len(run.claims)) == ("cancelled", 2)
+
+
 def test_events_come_in_order_and_carry_stored_claims(cider):
     events, stored = [], []
 

@@ -11,7 +11,7 @@ from provkit.records.synthesis import CitedSentence
 
 QUESTION = "How is Kestrel Cider doing?"
 DISPUTE = (
-    "Kestrel Cider: revenue for 2024 is disputed: "
+    "Kestrel Cider: revenue (2024) is disputed: "
     "$412 million (Orchard Review, 2025-02-10) against $398 million (Press Weekly, 2025-03-05)."
 )
 

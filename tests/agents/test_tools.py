@@ -149,6 +149,16 @@ def test_a_changed_result_supersedes_the_old_one(study):
     assert "1,200" not in study.report().to_markdown().partition("left out")[0].partition("Left out")[0]
 
 
+def test_a_fallback_never_succeeds_rows_that_were_once_read(study):
+    returned = [row(1200)]
+    traffic = giving(returned, cache=None, fallback=[row(70_707)])
+    study.collect(traffic, domain="wren.example")
+    returned.clear()
+    study.collect(traffic, domain="wren.example")
+    assert dict(zip(study.claims["value"], study.claims["made_by"], strict=True)) == {1200: "tool", 70_707: "fallback"}
+    assert sorted(study.sources["status"]) == ["fallback", "unavailable"]
+
+
 def test_spellings_of_a_domain_share_one_entry_and_expire(study, monkeypatch):
     calls = []
     traffic = giving([row(1200)], calls)

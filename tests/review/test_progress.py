@@ -11,26 +11,27 @@ EVENTS = [
     Event("planned", "safety"),
     Event("tool_start", "<b>prices</b>", "search(query='$5 to $9')"),
     Event("focus_complete", "safety", None, "finished", ("a", "b")),
+    Event("done"),
 ]
 
 
 def test_a_notebook_gets_one_live_view_in_which_text_stays_text(monkeypatch):
     shown = []
+    handle = SimpleNamespace(update=lambda bundle, raw: shown.append(bundle))
     monkeypatch.setattr(IPython, "get_ipython", lambda: SimpleNamespace(kernel=None))
-    monkeypatch.setattr(IPython.display, "display", shown.append)
-    progress = Progress(quiet=0)
+    monkeypatch.setattr(IPython.display, "display", lambda display_id: handle)
+    progress = Progress()
     for event in EVENTS:
         progress(event)
-    (view,) = shown
-    assert "&lt;b&gt;prices" in view.value and "finished, 2 claims" in view.value and 'value="1" max="2"' in view.value
-    progress(Event("done"))
-    assert view.comm is None
+    page = shown[-2]["text/html"]
+    assert "&lt;b&gt;prices" in page and "finished, 2 claims" in page and 'value="1" max="2"' in page
+    assert shown[-1] == {}
 
 
-def test_a_terminal_gets_a_bar_unless_the_run_is_quick(capsys, monkeypatch):
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    for quiet, expected in ((3600, False), (0, True)):
-        progress = Progress(quiet)
-        for event in (*EVENTS, Event("done")):
+def test_a_terminal_gets_a_bar_and_a_pipe_gets_nothing(capsys, monkeypatch):
+    for terminal in (False, True):
+        monkeypatch.setattr(sys.stderr, "isatty", lambda terminal=terminal: terminal)
+        progress = Progress()
+        for event in EVENTS:
             progress(event)
-        assert ("1/2" in capsys.readouterr().err) is expected
+        assert ("1/2" in capsys.readouterr().err) is terminal
