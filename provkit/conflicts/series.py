@@ -130,9 +130,7 @@ def _by_series(readings: Sequence[Reading]) -> Iterable[Sequence[Reading]]:
     for placed in grouped((reading for reading in readings if reading not in standing), _place).values():
         lines = [_Series(line) for line in _lines(placed)]
         series_of |= {reading: series for series in lines for reading in series.readings}
-        if not _clashing_origins(lines):
-            for series in lines:
-                lines[0].join(series)
+        _join_printings(lines)
     _join_equal_values(readings, series_of)
     _join_the_rest(list(dict.fromkeys(series_of[reading].whole for reading in readings)))
     return grouped(readings, lambda reading: series_of[reading].whole).values()
@@ -172,10 +170,22 @@ def _title(text: str) -> frozenset[str]:
     return frozenset(term for term in content(text) if not term[0].isdigit()) - TITLE_FILLER
 
 
-def _clashing_origins(group: Iterable[_Series]) -> set[str]:
+def _clashes_within(group: Iterable[_Series]) -> list[Reading]:
+    """The readings to which their own document gives another value."""
     first: dict[Hashable, Reading] = {}
     printed = (item for series in group for item in series.printed.items())
-    return {reading.origin for key, reading in printed if first.setdefault(key, reading).disagrees(reading)}
+    return [reading for key, reading in printed if first.setdefault(key, reading).disagrees(reading)]
+
+
+def _join_printings(lines: list[_Series]) -> None:
+    """Rows under one title are one series. Where a document's rows clash, only its first restated one belongs."""
+    unclear = {reading.row.source_url for reading in _clashes_within(lines)}
+    restated = {r.row.source_url: line for line in reversed(lines) for r in line.readings if r.row.vintage == "revised"}
+    clear = [
+        line for line in lines if (url := line.readings[0].row.source_url) not in unclear or restated.get(url) is line
+    ]
+    for line in clear:
+        clear[0].join(line)
 
 
 def _join_equal_values(
@@ -199,7 +209,7 @@ def _join_the_rest(group: list[_Series]) -> None:
     """With no equal value to go by, a label is trusted from an originator that never uses it for two things."""
     if len(group) == 1:
         return
-    clashing = _clashing_origins(group)
+    clashing = {reading.origin for reading in _clashes_within(group)}
     doubtful = [series for series in group if any(reading.origin in clashing for reading in series.readings)]
     if len(doubtful) == 2 and _contradict(*doubtful):
         doubtful[0].join(doubtful[1], despite_clash=True)
