@@ -31,6 +31,12 @@ def _kind(printed: str | None) -> str | None:
     return unit if is_money or head in ("%", "pp") or is_physical(printed) or unit != printed else None
 
 
+def printed_step(figure: Figure) -> float:
+    """What the last printed digit is worth, zeros included, unless the figure is hedged."""
+    digits = "" if figure.bound or "." in figure.value_text else re.sub(r"\D", "", figure.value_text)
+    return figure.precision / 10.0 ** min(len(digits) - len(digits.rstrip("0")), 12)
+
+
 def _ends(figure: Figure, signed: bool) -> tuple[list[float], float]:
     """The figure's lowest and highest value and its precision, in base units."""
     high = figure.value if figure.value_high is None else figure.value_high
@@ -59,6 +65,8 @@ def compare_amounts(claimed: Figure, printed: Figure, signed: bool = True) -> Ag
         ceiling = source_high + source_step / 2 if printed.bound == "at most" else inf
         opposed = equal and {claimed.bound, printed.bound} == {"at least", "at most"}
         return "different" if opposed or (claimed.bound is None and not floor <= low <= ceiling) else "bound"
+    if gap > _HEDGED_ROUNDING * abs(source_high) and claimed.precision:
+        step *= printed_step(claimed) / claimed.precision  # "$200" is no rounding of $250
     if not equal and gap > max(step, source_step) / 2 * (1 + 1e-9):
         is_near = "about" in (claimed.bound, printed.bound) and gap <= _ROUNDING * abs(source_low)
         is_inside = (low == high) != (source_low == source_high) and low <= source_high and source_low <= high

@@ -1,12 +1,11 @@
 """Growth rates, differences and shares, recomputed from the other figures of their own sentence."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import inf
 from typing import NamedTuple
 
-from provkit.evidence.amounts import unit_kind
+from provkit.evidence.amounts import printed_step, unit_kind
 from provkit.evidence.clauses import Clause
 from provkit.figures.terms import terms
 from provkit.figures.units import convert, is_physical
@@ -80,9 +79,8 @@ def _change(stated: Figure, old: Figure, new: Figure, clause: Clause) -> Sum | N
 
 
 def _spread(figure: Figure) -> list[float]:
-    """The least, stated and most that a figure stands for. In a sum, an unhedged figure's zeros are significant."""
-    digits = "" if figure.bound else re.sub(r"\D", "", figure.value_text if "." not in figure.value_text else "")
-    step = figure.precision / 10 ** min(len(digits) - len(digits.rstrip("0")), 12)
+    """The least, stated and most that a figure stands for."""
+    step = printed_step(figure)
     unit = figure.unit if is_physical(figure.unit) else None
     return [convert(figure.value + side * step / 2, unit)[0] for side in (-1, 0, 1)]
 

@@ -9,6 +9,8 @@ from provkit.evidence.tokens import OPENERS, VERBS, Token, content, moods
 from provkit.evidence.vocabulary import WORDS
 from provkit.records.figure import Figure, Period
 
+LONGEST_SENTENCE = 250  # tokens. Anything longer is a list or a table run together.
+
 
 @dataclass
 class Phrase:
@@ -74,7 +76,7 @@ def _phrases(tokens: list[Token]) -> list[Phrase]:
             phrases.append(phrase)
             phrase.tokens += [token] if opener == "limit" else []
     for before, phrase in pairwise(phrases):
-        if (phrase.opener, phrase.role) == ("comma", "aside") and all(t.tag in "nNx" for t in phrase.tokens):
+        if (phrase.opener, phrase.role) == ("comma", "aside") and all(t.tag in "nNxT" for t in phrase.tokens):
             phrase.role = "limit" if before.role != "aside" else "aside"  # "(Europe)" or ", pro forma"
     return phrases
 
@@ -119,6 +121,8 @@ def _groups(phrases: list[Phrase]) -> list[list[Phrase]]:
 
 def clauses_of(text: str, tokens: list[Token]) -> list[Clause]:
     """The sentence's clauses, each completed with the words that it leaves to be understood from the others."""
+    if len(tokens) > LONGEST_SENTENCE:
+        return [Clause(text, [token.figure for token in tokens if token.figure], set(), tokens=tokens)]
     clauses: list[Clause] = []
     everywhere = moods(tokens) & {"condition", "doubt"}
     opening, subject, head, tail, names = set[str](), set[str](), set[str](), set[str](), set[str]()

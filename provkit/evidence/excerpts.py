@@ -1,7 +1,7 @@
 """An excerpt of prose, cells and tables, as the clauses that it asserts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from provkit.records.figure import CellEvidence, Figure
 from provkit.sources.text import read_text
 
 _MARKER = re.compile(r"\[\^?\d[\d,–\- ]{0,20}\]")
+_CAPITALISED = re.compile(r"\b(?![A-Z]{2}\b|U\.S)[A-Z]\w+")  # in a label, a capital does not make a name
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _EITHER_SIGN = re.compile(r"\b([a-z]++)\W{0,2}\(([a-z]++)\)|\(([a-z]++)\)\W{0,2}([a-z]++)", re.IGNORECASE)
 _COSTS, _PLAIN_TITLES = ({term for word in WORDS[name] for term in terms(word)} for name in ("costs", "plain_titles"))
@@ -32,9 +33,10 @@ class Excerpt(NamedTuple):
     around: str = ""
 
 
-def sentences_of(text: str, context: Context, known: list[Figure] | None = None) -> Iterator[list[Clause]]:
+def sentences_of(text: str, context: Context, known: list[Figure] | None = None) -> list[list[Clause]]:
     """The clauses of each sentence. A figure in `known` takes the place of the one read here, and leaves that list."""
     text = _MARKER.sub(lambda marker: " " * len(marker[0]), text)
+    sentences: list[list[Clause]] = []
     for start, end in sentence_spans(text):
         sentence = " ".join(text[start:end].split())
         tokens = tokens_of(sentence, figures_in(sentence, context), context)
@@ -42,8 +44,11 @@ def sentences_of(text: str, context: Context, known: list[Figure] | None = None)
             tokens = [
                 t._replace(figure=_take(known, t.figure.value_text) or t.figure) if t.figure else t for t in tokens
             ]
-        if tokens:
-            yield clauses_of(sentence, tokens)
+        if sentences and tokens and tokens[0].word in ("this", "that", "it") and "doubt" in moods(tokens):
+            for clause in sentences[-1]:
+                clause.moods.add("doubt")  # "That figure is wrong."
+        sentences += [clauses_of(sentence, tokens)] if tokens else []
+    return sentences
 
 
 def _take(known: list[Figure], printed: str) -> Figure | None:
@@ -64,24 +69,27 @@ def read_excerpt(excerpt: Excerpt, context: Context) -> list[Clause]:
             if (cell := CellEvidence.parse(statement.excerpt)) and statement.figure:
                 clauses.append(_cell_clause(cell, statement.figure, context))
         prose = [document.text[block.start : block.end] for block in document.blocks if block.kind != "table"]
-    before, name = list[Clause](), set[str]()
+    name, heading = set[str](), set[str]()
     for sentence in (sentence for block in prose for sentence in sentences_of(block, context, known)):
         tokens = sentence[0].tokens
+        if not any(token.tag in VERBS + "F" for token in tokens) and not sentence[0].text.endswith("."):
+            heading = content(tokens)
+        for clause in sentence:
+            clause.lent |= heading
         subject = list(takewhile(lambda token: token.tag not in VERBS, tokens))
         if own_name := content(token for token in subject if token.tag == "N"):
             name = own_name
         elif any(token.word in WORDS["pronouns"] for token in subject):
             for clause in sentence:
                 clause.lent |= name
-        for clause in before if tokens[0].word in ("this", "that", "it") else ():
-            clause.moods |= sentence[0].moods & {"doubt"}
-        clauses += (before := sentence)
+        clauses += sentence
     around = set(terms(excerpt.around))
     for clause in clauses:
         clause.lent |= around
         for figure in clause.figures:
             clause.lent |= {*terms(figure.subject or ""), *terms(figure.scope or ""), *unit_words(figure)}
             clause.lent |= set(terms(figure.metric or "")) if clause.tokens else set()
+            clause.own = clause.own | (around.intersection(terms(figure.scope or "")) if clause.tokens else set())
     return clauses
 
 
@@ -95,7 +103,7 @@ def _cell_clause(cell: CellEvidence, figure: Figure, context: Context) -> Clause
         return (label[2] or label[3]) if figure.value < 0 else (label[1] or label[4])
 
     measure, labels = (
-        tokens_of(_EITHER_SIGN.sub(side, words).lower().replace("u.s.", "usa"), (), context)
+        tokens_of(_CAPITALISED.sub(lambda word: word[0].lower(), _EITHER_SIGN.sub(side, words)), (), context)
         for words in (f"{figure.metric or cell.row}, {figure.scope or ''}", f"{cell.title}, {cell.column}, {cell.row}")
     )
     printed = set(terms(f"{cell.row}, {cell.column}"))

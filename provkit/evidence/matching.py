@@ -135,7 +135,8 @@ def _figure(
         return Finding(
             "contradicted", mood_gap(claim.moods, source.moods) or "", claimed, printed, source, _ALL_BUT_ONE
         )
-    if gap := mood_gap(claim.moods, source.moods):
+    is_past = claim.is_base(claimed) and "forecast" not in source.moods  # "will grow from $4 million"
+    if gap := mood_gap(claim.moods - {"forecast"} if is_past else claim.moods, source.moods):
         return doubt(gap, _ALL_BUT_ONE)
     if amount.support != "supported":
         is_comparable = bool(claimed.period) == bool(printed.period) and "negation" not in claim.moods
@@ -163,6 +164,13 @@ def _figure(
 
 def _period_gap(claimed: Figure | None, claim: Clause, printed: Figure | None, source: Clause) -> str | None:
     ours, theirs = claimed and claimed.period, printed and printed.period
+    asides = [token.period for side in source.sides if side.opener == "aside" for token in side.tokens]
+    if (
+        theirs in asides
+        and theirs not in source.periods
+        and ours not in [t.period for side in claim.sides for t in side.tokens]
+    ):
+        theirs = None  # the year of a relative clause is not the figure's
     if ours and not (theirs and same_period(ours, theirs)):
         return f"The excerpt's figure is for {theirs.label if theirs else 'no stated period'}, not {ours.label}."
     taken = [token.figure.period for token in claim.tokens if token.figure]

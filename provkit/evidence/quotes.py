@@ -36,7 +36,9 @@ _INSIDE_WORD_OR_NUMBER = re.compile(
 )
 _HYPHEN_IN_WORD = re.compile(r"[-‐‑](?<=[^\W\d].)[^\W\d]")
 _HYPHEN_AFTER_LETTER = re.compile(r"[-‐‑–—\u00ad\ufffe](?<=[^\W\d].)")
-_QUALIFIER = re.compile(rf"{any_word('negation', 'forecast', 'hedge', 'condition', 'doubt')}|n['’]t\b", re.IGNORECASE)
+_QUALIFIER = re.compile(
+    rf"{any_word('negation', 'forecast', 'hedge', 'aim', 'doubt', 'limit')}|n['’]t\b", re.IGNORECASE
+)
 _NEW_CLAUSE = re.compile(rf"{any_word('and', 'break')}|;|[.!?]\s", re.IGNORECASE)
 _ASIDE = re.compile(r"\s*(?:,.*,|\(.*\),?|[—–].*[—–])\s*", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?。][\"'”’)]?\s*$")
@@ -147,13 +149,10 @@ class QuoteFinder:
         has_number = any(_DIGIT.search(self._body, *span) for span in chain)
         for (start, end), (resumes, stop) in pairwise(chain):
             gap = self._body[end:resumes]
-            if _SENTENCE_END.search(self._body[start:resumes]):
-                if _SENTENCE_END.search(self._body[start:end]) or not (gap := _NEW_CLAUSE.split(gap)[0]):
-                    continue  # whole sentences are left out
-                splices = False
-            else:
-                crosses = _NEW_CLAUSE.search(gap) and _DIGIT.search(self._body, resumes, stop)
-                splices = has_number and not _ASIDE.fullmatch(gap) and bool(crosses or _DIGIT.search(gap))
+            if _SENTENCE_END.search(self._body[start:end]) and _SENTENCE_END.search(gap):
+                continue  # whole sentences are left out
+            crosses = _NEW_CLAUSE.search(gap) and _DIGIT.search(self._body, resumes, stop)
+            splices = has_number and not _ASIDE.fullmatch(gap) and (crosses or _DIGIT.search(gap))
             if splices or _QUALIFIER.search(gap):
                 return " ".join(gap.split())
         return None

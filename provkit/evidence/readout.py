@@ -22,15 +22,15 @@ class ReadOut(NamedTuple):
 
     def gives(self, figure: Figure, sentence: str = "") -> bool:
         """Whether this is the figure. One with no name may go by the sentence that holds it."""
-        if not self._has_amount(figure):
+        if not self.has_amount(figure):
             return False
         period = figure.period.label if figure.period else ""
         measure = f"{figure.subject or ''} {figure.metric or 'the figure'} {figure.scope or ''}"
-        forms = (f"{measure} {period}", f"{measure} for {period}", f"{sentence or measure} {period}")
+        forms = (f"{measure} {period}", f"{sentence or measure} {period}")
         return any(self.words == plain_words(form) for form in forms)
 
-    def _has_amount(self, figure: Figure) -> bool:
-        if (number := _NUMBER.fullmatch(self.amount)) and number[2] == figure.unit:
+    def has_amount(self, figure: Figure) -> bool:
+        if (number := _NUMBER.fullmatch(self.amount)) and figure.unit in (number[2], number[2] or figure.metric):
             return float(number[1].replace(",", "")) == figure.value and not figure.bound and figure.value_high is None
         if len(self.figures) != 1 or compare_amounts(self.figures[0], figure) != "same":
             return False

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from provkit.evidence.arithmetic import chains, old_and_new, sums
-from provkit.evidence.clauses import Clause
+from provkit.evidence.clauses import LONGEST_SENTENCE, Clause
 from provkit.evidence.excerpts import Excerpt, read_excerpt, sentences_of
 from provkit.evidence.matching import Finding, backing, same_words
 from provkit.evidence.readout import read_out
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
+from provkit.figures.tables import table_statements
 from provkit.figures.terms import terms
+from provkit.figures.units import convert
 from provkit.records.errors import ClaimError
 from provkit.records.figure import CellEvidence, Figure
+from provkit.sources.text import read_text
 
 Support = Literal["supported", "contradicted", "unproven"]
 _NO_CONTEXT = Context()
@@ -50,11 +53,13 @@ def check_against(
         matches = figures_in(excerpt, context) if figures is None else figures
         return Check("supported", "The excerpt says this in the same words.", tuple(matches))
     if CellEvidence.parse(excerpt):
-        if figures and (said := read_out(claim)) and said.gives(figures[0]):
+        said = read_out(claim)
+        if figures is None:
+            figures = [cell.figure for cell in table_statements(read_text(excerpt), context) if cell.figure]
+            said = read_out(_OWNER.sub("", claim))  # a cell by itself never says whose it is
+        if figures and said and said.gives(figures[0]):
             matches = [figures[0] if read.value == figures[0].value else None for read in figures_in(claim, context)]
             return Check("supported", "The cell prints this figure under these labels.", tuple(matches))
-        if figures is None and not around:
-            claim = _OWNER.sub("", claim)  # a cell by itself never says whose it is
     findings = examine(claim, read_excerpt(Excerpt(excerpt, figures, around), context), context)
     verdict = worst(findings)
     matches = [finding.printed if finding.support == "supported" else None for finding in findings if finding.claimed]
@@ -87,7 +92,18 @@ def examine(claim: str, evidence: Sequence[Clause], context: Context, title: str
 
 
 def _paraphrase(sentence: list[Clause], evidence: Sequence[Clause]) -> list[Finding]:
-    findings = [backing(figure, clause, evidence) for clause in sentence for figure in clause.figures or [None]]
+    if len(sentence[0].tokens) > LONGEST_SENTENCE:
+        reason = "This sentence is too long to check. Split it."
+        return [Finding("unproven", reason, figure) for clause in sentence for figure in clause.figures or [None]]
+    evidence = [clause for clause in evidence if len(clause.tokens) <= LONGEST_SENTENCE]
+    # Where a claim gives both ends of a move, its direction is checked against them, and needs no word in the source.
+    moves = [(pair, chain) for chain in chains(sentence) if (pair := old_and_new(chain))]
+    ends = {id(figure) for pair, _ in moves for figure in pair}
+    findings = [
+        backing(figure, replace(clause, direction=None) if id(figure) in ends else clause, evidence)
+        for clause in sentence
+        for figure in clause.figures or [None]
+    ]
     places = {id(finding.claimed): index for index, finding in enumerate(findings)}
     for total in sums(sentence):
         stated, parts = findings[at := places[id(total.stated)]], [findings[places[id(part)]] for part in total.parts]
@@ -96,11 +112,13 @@ def _paraphrase(sentence: list[Clause], evidence: Sequence[Clause]) -> list[Find
             findings[at] = Finding("contradicted", f"{total}, not {total.stated.value_text}.", total.stated)
         elif stated.support == "unproven" and all(part.support == "supported" for part in parts):
             findings[at] = Finding("supported", f"{total}.", total.stated)
-    for chain in chains(sentence):
-        if pair := old_and_new(chain):
-            old, new = pair
-            at, direction = places[id(new)], next(clause.direction for figure, clause in chain if figure is new)
-            if direction == ("down" if abs(new.value) > abs(old.value) else "up") and old.value * new.value > 0:
-                reason = f"From {old.value_text} to {new.value_text} is not {direction}."
-                findings[at] = findings[at]._replace(support="contradicted", reason=reason)
+    for (old, new), chain in moves:
+        at, direction = places[id(new)], next(clause.direction for figure, clause in chain if figure is new)
+        # A loss that grows is going up, so two negative figures are compared by size.
+        before, after = (
+            abs(f.value) if max(old.value, new.value) <= 0 else convert(f.value, f.unit)[0] for f in (old, new)
+        )
+        if direction == ("down" if after > before else "up") and after != before:
+            reason = f"From {old.value_text} to {new.value_text} is not {direction}."
+            findings[at] = findings[at]._replace(support="contradicted", reason=reason)
     return findings

@@ -45,8 +45,9 @@ class Token(NamedTuple):
 
 def content(tokens: Iterable[Token]) -> set[str]:
     """The terms that carry meaning, apart from moods and directions."""
-    kept = (t.word for t in tokens if not (t.tag in "FT" or t.word in _SKIPPED or t.mood or t.direction))
-    return {_EXPENSE if term == _SPENDING else term for term in terms(" ".join(kept))}
+    kept = [t for t in tokens if not (t.tag in "FT" or t.mood or t.direction or t.word in _SKIPPED)]
+    found = {_EXPENSE if term == _SPENDING else term for term in terms(" ".join(token.word for token in kept))}
+    return found | {token.word for token in kept if token.tag == "N" and not terms(token.word)}
 
 
 def moods(tokens: Iterable[Token]) -> set[str]:
@@ -70,14 +71,29 @@ def tokens_of(text: str, figures: Sequence[Figure], context: Context) -> list[To
         tokens += [*(_word(text, word) for word in _TOKEN.finditer(lower, position, start)), token]
         position = max(position, end)
     tokens += [_word(text, word) for word in _TOKEN.finditer(lower, position)]
-    if tokens and tokens[0].tag == "N" and not _opens_with_name(tokens, figures):
+    tokens = _without_abbreviations(tokens)
+    if tokens and tokens[0].tag == "N" and not text[:2].isupper() and not _opens_with_name(tokens, figures):
         tokens[0] = tokens[0]._replace(tag=tag_of(tokens[0].word))
     return tokens
 
 
 def _word(text: str, match: re.Match[str]) -> Token:
     printed = text[match.start() : match.end()]
-    return Token("usa" if printed == "US" else " ".join(match[0].split()), tag_of(printed))
+    if printed in ("US", "U.S"):
+        return Token("usa", "N")
+    is_initials = printed.isupper() and 1 < len(printed) <= 3 and not text.isupper()  # "IT" is no pronoun
+    return Token(" ".join(match[0].split()), "N" if is_initials else tag_of(printed))
+
+
+def _without_abbreviations(tokens: list[Token]) -> list[Token]:
+    """In "adverse drug events (ADEs)", the brackets add nothing."""
+    dropped: set[int] = set()
+    for index, token in enumerate(tokens[2:-1], 2):
+        if (tokens[index - 1].word, tokens[index + 1].word) == ("(", ")"):
+            initials = "".join(t.word[0] for t in tokens[max(index - 8, 0) : index - 1] if t.tag in "nNa")
+            if len(token.word) > 1 and (initials.endswith(token.word) or (initials + "s").endswith(token.word)):
+                dropped |= {index - 1, index, index + 1}
+    return [token for index, token in enumerate(tokens) if index not in dropped]
 
 
 def _opens_with_name(tokens: list[Token], figures: Sequence[Figure]) -> bool:

@@ -57,7 +57,7 @@ def sides_gap(claim: Clause, source: Clause, sentence: Sequence[Clause]) -> str 
     offered = [side for clause in sentence if clause.chain == source.chain for side in clause.sides]
     for side in claim.sides:
         periods = [token.period for token in side.tokens if token.period]
-        printed = [token.period for token in source.tokens if token.period]
+        printed = [*filter(None, (one.period for one in (*source.tokens, *source.figures)))]
         if not all(any(same_period(ours, theirs) for theirs in printed) for ours in periods) and side.role != "base":
             return f"The excerpt does not mention {periods[0].label}."
         if side.role == "aside" and side.words <= source.own | source.lent and not moods(side.tokens) - source.moods:
@@ -75,15 +75,15 @@ def _covers(source: Phrase, claim: Phrase) -> bool:
 def _changed_places(claim: list[Token], source: list[Token]) -> str | None:
     """The same words in other roles: who bought whom, or exports from and to."""
     ours, theirs = _word_before_each(claim), _word_before_each(source)
-    shared = [word for word in ours if word in theirs]
+    shared = {word: index for index, word in enumerate(ours) if word in theirs}
     order = {word: index for index, word in enumerate(theirs)}
     displaced = {(ours[word], theirs[word]): word for word in shared if ours[word] != theirs[word]}
     for (here, there), word in displaced.items():
         other = displaced.get((there, here))
         if (
             other
-            and not {here, there} & {"and", "or", ","}
-            and (shared.index(word) < shared.index(other)) != (order[word] < order[other])
+            and not {here, there} & {"and", "or", ",", "is"}
+            and (shared[word] < shared[other]) != (order[word] < order[other])
         ):
             return f"“{word}” and “{other}” have changed places."
         turns_passive = (
@@ -122,4 +122,7 @@ def _word_before_each(tokens: Iterable[Token]) -> dict[str, str]:
 
 def _verb_between(tokens: list[Token], first: str, second: str) -> bool:
     words = [token.word for token in tokens]
-    return any(token.tag in "ebhaq" for token in tokens[words.index(first) : words.index(second)])
+    return any(
+        token.tag in "bhaqyUD" or token.word in ("was", "were")
+        for token in tokens[words.index(first) : words.index(second)]
+    )

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 from hashlib import sha256
-from itertools import combinations, zip_longest
+from itertools import combinations
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from provkit.agents.citing import cite_record
 from provkit.evidence.amounts import same_period, unit_kind
+from provkit.evidence.matching import Finding
 from provkit.evidence.support import worst
 from provkit.figures.numbers import uses_decimal_comma
 from provkit.records.columns import Row
@@ -78,8 +79,10 @@ class _Auditor:
     def __init__(self, store: Store, own_sha256: str, decimal_comma: bool | None, is_own: bool) -> None:
         # A report that is in the study cannot vouch for itself, and a fallback is no source.
         self._sources = [s for s in store.sources() if s.sha256 != own_sha256 and s.status != "fallback"]
-        examiner = cache(lambda key: Examiner(store, next(s for s in self._sources if s.key == key), decimal_comma))
-        self._examine = cache(lambda key, claim, title: examiner(key).examine(claim, title, is_own))
+        self._examiner = cache(
+            lambda key: Examiner(store, next(s for s in self._sources if s.key == key), decimal_comma)
+        )
+        self._examine = cache(lambda key, claim, title: self._examiner(key).examine(claim, title, is_own))
         self._meant = cache(lambda reference: sources_meant(reference, self._sources))
 
     def unfetched(self, references: Iterable[Reference], again: bool = False) -> list[str]:
@@ -127,15 +130,12 @@ class _Auditor:
         return found
 
     def _against(self, assertion: Assertion, cited: list[tuple[int, Source]]) -> Audited:
-        chosen: list[Located] = []
-        splice = None
-        for claim, credit in zip_longest(assertion.claims, assertion.credits):
+        chosen, splice = list[Located](), None
+        if assertion.credits:
+            chosen = self._sides(assertion, [source for _, source in cited])
+        for claim in () if assertion.credits else assertion.claims:
             readings = {source.key: self._examine(source.key, claim, assertion.title) for _, source in cited}
-            if credit:
-                readings = {key: found for key, found in readings.items() if _is_credited(found[0], credit)}
-            if not any(readings.values()):
-                return Audited(assertion, "unproven", f"No cited source is {credit}." if credit else "It says nothing.")
-            best, spliced = _best_findings(readings, [(at, source) for at, source in cited if source.key in readings])
+            best, spliced = _best_findings(readings, cited)
             chosen, splice = chosen + best, splice or spliced
         verdict = worst([located.finding for located in chosen])
         if splice and verdict.support == "supported":
@@ -143,6 +143,20 @@ class _Auditor:
         shown = [one for one in chosen if one.statement and one.finding.support == verdict.support] or chosen
         reason = re.sub(r"(?<=[Tt]he )excerpt", "source", verdict.reason)
         return Audited(assertion, verdict.support, reason, tuple(one for one in shown + chosen if one.statement))
+
+    def _sides(self, dispute: Assertion, sources: list[Source]) -> list[Located]:
+        """Each figure of a dispute, in the source that is credited with it. The measure is named as one side names it."""
+        read = [[one for s in sources for one in self._examine(s.key, claim, "")] for claim in dispute.claims]
+        named = next((one for found in read for one in found if one.finding.support == "supported"), None)
+        sides = []
+        for claim, credit, found in zip(dispute.claims, dispute.credits, read, strict=True):
+            options = [one for one in found if _is_credited(one, credit)]
+            if named and not any(one.finding.support == "supported" for one in options):
+                rivals = (one for source in sources for one in self._examiner(source.key).rivals_of(named, claim))
+                options = [one for one in rivals if _is_credited(one, credit)] or options
+            missing = Located(Finding("unproven", f"No cited source is {credit}."), sources[0], None)
+            sides.append(max(options, key=lambda one: one.finding.support == "supported", default=missing))
+        return sides
 
 
 def _best_findings(

@@ -26,7 +26,7 @@ def without_remarks(content: bytes, name: str) -> bytes:
 
 
 def in_plain_words(assertions: list[Assertion]) -> Iterator[Assertion]:
-    """Each set form as claims of one figure: "Measure, period, was amount.", with the source that it credits."""
+    """Each set form as claims of one figure: "Measure and period was amount.", with the source that it credits."""
     for assertion, following in zip(assertions, [*assertions[1:], None], strict=False):
         text = assertion.claims[0]
         if len(parts := _DISPUTE.split(text)) == 2:

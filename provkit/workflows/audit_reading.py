@@ -21,7 +21,7 @@ _LONGEST_RANGE = 50
 _URL = re.compile(r"(?:https?://|file:/)[^\s<>\"“”]*[^\s<>\"“”.,;:!?)\]]")
 _NUMBERS = r"\d{1,3}(?:\s?[,;–—-]\s?\d{1,3}){0,20}"
 _MARK = re.compile(
-    rf"\[\^?(?P<numbers>{_NUMBERS})\](?:\s?[–-]\s?\[(?P<last>\d{{1,3}})\])?|【(?P<named>\d{{1,3}})[^】]{{0,60}}】"
+    rf"\[\^?(?P<numbers>{_NUMBERS})\](?!\(file:)(?:\s?[–-]\s?\[(?P<last>\d{{1,3}})\])?|【(?P<named>\d{{1,3}})[^】]{{0,60}}】"
     r"|(?P<raised>(?<![\s\w/][ck]m)(?<![\s\d/]m)(?<!\sft)(?<![×\s]10)⁽?[⁰¹²³⁴-⁹]{1,3}(?:[,⁻][⁰¹²³⁴-⁹]{1,3}){0,20}⁾?)"
 )
 _ONLY_A_MARK = re.compile(rf"\W{{0,2}}(?:{_NUMBERS}|[⁰¹²³⁴-⁹]+|[a-z]|sources?|link|ref)?\W{{0,2}}", re.IGNORECASE)
@@ -73,9 +73,7 @@ def assertions_of(document: Document) -> list[Assertion]:
         letters[mark.start : mark.end] = " " * (mark.end - mark.start)
     bare = replace(document, text="".join(letters), subject=None, kind=None)
     cells = sorted(table_statements(bare, Context()), key=lambda cell: cell.start)
-    listed |= {
-        block for link in document.links if _is_note(document, link) and (block := document.block_at(link.note or 0))
-    }
+    listed |= {note for link in document.links if (note := _note_of(document, link))}
     found = [
         row
         for table in document.tables
@@ -92,14 +90,10 @@ def assertions_of(document: Document) -> list[Assertion]:
     return sorted(found)
 
 
-def _is_note(document: Document, link: Link) -> bool:
-    """Whether a link is a footnote's mark, and not a heading's or the way back from the note."""
-    words = document.text[link.start : link.end]
-    return (
-        link.note is not None
-        and link.note > link.start
-        and bool(words.startswith("[") or _ONLY_A_MARK.fullmatch(words))
-    )
+def _note_of(document: Document, link: Link) -> Block | None:
+    """The note that a footnote's mark leads to. A link to a heading, or back from a note, leads to none."""
+    is_mark = link.target.startswith("#note-") or _ONLY_A_MARK.fullmatch(document.text, link.start, link.end)
+    return document.block_at(link.note) if is_mark and link.note and link.note > link.start else None
 
 
 def _reference(document: Document, label: str, start: int, end: int) -> Reference:
@@ -153,32 +147,19 @@ def _marks(document: Document, entries: dict[str, Reference]) -> list[Mark]:
 
     text, marks = document.text, list[Mark]()
     for link in document.links:
-        start, end, words = link.start, link.end, text[link.start : link.end]
-        if _is_note(document, link) and (note := document.block_at(link.note or 0)):
-            # The number that a reader sees counts for more than where the link goes.
+        is_bracketed = text[link.start - 1 : link.start] + text[link.end : link.end + 1] in ("[]", "()")
+        start, end, words = link.start - is_bracketed, link.end + is_bracketed, text[link.start : link.end]
+        if note := _note_of(document, link):
+            # The number that a reader sees counts for more than where its link goes.
             seen = numbered(words)
-            marks.append(
-                Mark(
-                    start,
-                    end,
-                    seen
-                    if entries and words[:1] == "[" or all(r.text for r in seen)
-                    else (_reference(document, seen[0].label, note.start, note.end),),
-                )
-            )
+            is_listed = all(reference.text for reference in seen) or (entries and words.startswith("["))
+            marks.append(Mark(start, end, seen if is_listed else (_reference(document, seen[0].label, *note[:2]),)))
         elif link.target.startswith("#note-"):
             marks.append(Mark(start, end, numbered(words)))
         elif link.target[:1] not in "#":
-            is_aside = text[start - 1 : start] in ("(", "[") and text[end : end + 1] in (")", "]")
-            is_words = not (
-                is_aside
-                or _ONLY_A_MARK.fullmatch(words)
-                or _URL.fullmatch(words)
-                or _follows_sentence(text, start, end)
-            )
-            marks.append(
-                Mark(end if is_words else start - is_aside, end + is_aside, (Reference(words, "", (link.target,)),))
-            )
+            is_last = text[max(start - 2, 0) : start] == ". " and text[end : end + 1] in ("", "\n")
+            is_mark = is_bracketed or is_last or _ONLY_A_MARK.fullmatch(words) or _URL.fullmatch(words)
+            marks.append(Mark(start if is_mark else end, end, (Reference(words, "", (link.target,)),)))
     marks.sort()
     spelled = [Mark(*url.span(), (Reference(url[0], "", (url[0],)),)) for url in _URL.finditer(text)]
     for match in _MARK.finditer(text):
@@ -186,10 +167,6 @@ def _marks(document: Document, entries: dict[str, Reference]) -> list[Mark]:
         spelled.append(Mark(*match.span(), numbered(marker)))
     linked = {offset for mark in marks for offset in range(mark.start, mark.end)}
     return sorted(marks + [mark for mark in spelled if not linked.issuperset(range(mark.start, mark.end))])
-
-
-def _follows_sentence(text: str, start: int, end: int) -> bool:
-    return text[max(start - 2, 0) : start] == ". " and text[end : end + 1] in ("", "\n")
 
 
 def _between(marks: list[Mark], start: int, end: int) -> list[Mark]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from provkit.agents.citing import citable
+from provkit.conflicts import annotate_conflicts
 from provkit.evidence.amounts import compare_amounts, same_period
 from provkit.evidence.clauses import Clause
 from provkit.evidence.excerpts import Excerpt, read_excerpt
@@ -16,13 +17,16 @@ from provkit.evidence.matching import Finding
 from provkit.evidence.readout import read_out
 from provkit.evidence.support import examine
 from provkit.figures.context import Context
+from provkit.figures.ledger import statement_row
 from provkit.figures.prose import figures_in
 from provkit.figures.terms import name_key, plain_words, terms
 from provkit.figures.units import is_physical
 from provkit.records.figure import Figure, Statement
+from provkit.records.frames import frame_of
 from provkit.records.source import Source, public_name
 from provkit.store import Store
 from provkit.store.search import search
+from provkit.store.snapshots import source_columns
 from provkit.workflows.audit_reading import Reference
 
 _CANDIDATES = 12  # of each kind, for each figure
@@ -117,6 +121,17 @@ class Examiner:
         evidence = [clause for statement in chosen.values() for clause in self._read(statement)]
         findings = examine(claim, evidence, self._context, title)
         return [Located(f, self.source, chosen[f.source.origin] if f.source else None) for f in findings]
+
+    def rivals_of(self, other: Located, claim: str) -> list[Located]:
+        """The figure of the claim's amount that disputes another, however each source words the measure."""
+        said = read_out(claim)
+        for statement in self._statements:
+            if said and other.statement and statement.figure and said.has_amount(statement.figure):
+                pair = ((other.statement, other.source), (statement, self.source))
+                rows = frame_of(statement_row(printed) | source_columns(source) for printed, source in pair)
+                if annotate_conflicts(rows)["conflict_detected"].all():
+                    return [Located(other.finding._replace(printed=statement.figure), self.source, statement)]
+        return []
 
     def _candidates(self, claim: str, figures: list[Figure], title: str) -> list[Statement]:
         """Statements with one of the values, those of the likeliest measure whatever their value, and likely sentences."""
