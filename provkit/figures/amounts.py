@@ -77,7 +77,8 @@ _DIGIT = re.compile(rf"[0-9{''.join(_VULGAR)}]")
 _FIRST_WORDS = [*NUMBER_WORDS, *_VAGUE, "half", *(f"a {word}" for word in (*MULTIPLIERS, *_FRACTIONS))]
 _NUMBER_WORD = re.compile(rf"[^a-z](?=[abdefhmnostz]){any_of(_FIRST_WORDS)}\b")
 _PHONE = spaced(
-    r"(?:\+[0-9]{1,3}(?:[\s.-]\(?[0-9]{1,5}\)?){3,5}|(?:1-)?\(?[0-9]{3}(?:\) ?|[.-])[0-9]{3}[.-][0-9]{4})(?![0-9])"
+    r"(?:\+[0-9]{1,3}(?:[\s.-]\(?[0-9]{1,5}\)?){1,4}[\s.-][0-9]{4}|\+[0-9]{2}(?:\s[0-9]{1,4}){3,5}(?<!\s[0-9]{3})"
+    r"|(?:1-)?\(?[0-9]{3}(?:\) ?|[.-])[0-9]{3}[.-][0-9]{4})(?![0-9])"
 )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from provkit.figures.phrases import NO_PHRASE, Phrase, read_phrase
-from provkit.figures.tagging import Tagged, without
+from provkit.figures.tagging import WORDS, Tagged, without
 from provkit.figures.timing import REACH, Timing
 
 
@@ -56,6 +56,8 @@ def sites(sentence: Tagged, timings: Sequence[Timing]) -> Iterator[tuple[Site, b
     clause, start, last = Clause(), 0, -1
     if opening := _OPENING.match(tags):
         clause, start = Clause(opening=read_phrase(words[: opening.end()], opening[0])), opening.end()
+    if (colon := tags.find(":", 0, 6)) > 0 and words[colon - 1].lower() in WORDS["forecasts"]:  # "Outlook:"
+        clause = Clause(forecast=True)
     for timing in timings:
         position, length = timing.listed
         if position:
@@ -155,7 +157,12 @@ def _site(clause: Clause, lead: Tagged, tail: Tagged, is_subject: bool, compared
     estimates = position and label.head and (verbs == "y" or verb in ("put", "puts", "valued", "values", "pegged"))
     if estimates or (is_subject and verbs[-1:] == "y"):  # "IDC puts the market at X", "police said X people came"
         speaker = subject.names[0] if subject.names else None
-    breaks = is_subject or "k" in tags[position:] or "j" in tags[position:]
+    describes = (
+        tags.endswith(("od", "id")) and words[-2] != "with" and tail.tags[:1] in ("n", "N") and not after.changes
+    )
+    if describes:  # in "the issue of the 5% notes", the figure belongs to the notes and not to the issue
+        after, label = after._replace(about=(*after.about, label.head, *label.about)), NO_PHRASE
+    breaks = is_subject or describes or "k" in tags[position:] or "j" in tags[position:]
     if estimates:
         subject, label, verbs = label, NO_PHRASE, "b"
     elif breaks:

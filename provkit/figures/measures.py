@@ -174,7 +174,8 @@ def _metric(site: Site, amount: Quantity, about: list[Words]) -> tuple[Words, li
         acts = False
     things = () if amount.counted and len(after.head) == 1 else after.head
     share = amount.unit in _RATIOS and after.partitive and after.head and not after.changes
-    if label.head or (subject and (kind not in ("h", "a") or _direction(site, amount))):
+    incidental = amount.counted and not (site.new_verb or site.new_subject)  # "debt of $6m in seven tranches"
+    if label.head or (subject and not incidental and (kind not in ("h", "a") or _direction(site, amount))):
         metric, spare = (label.head, [subject, (clause.verb,) if acts else ()]) if label.head else (subject, [])
         return ((*metric, "of", *things), spare) if share else (metric, [*spare, things])
 

@@ -52,7 +52,7 @@ def with_notes(statements: Sequence[Statement], document: Document, context: Con
 
     @cache
     def concerning(metric: str) -> list[tuple[_Note, bool]]:
-        words = frozenset(terms(metric))
+        words = frozenset(terms(metric)) - {"total"}
         return [(note, named) for note in notes if (named := bool(words) and words <= note.topic) or note.whole]
 
     def note_for(statement: Statement, figure: Figure) -> _Note | None:

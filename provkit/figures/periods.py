@@ -57,7 +57,8 @@ _COUNT = rf"(?:[1-9][0-9]?|{any_of(NUMBER_WORDS)}(?:-{any_of(NUMBER_WORDS)})?)"
 _SPLIT = rf"(?:(?:{_DASH}|/)(?:{YEAR}|[0-9]{{2}}(?![0-9%]|[-/.,][0-9])))?"
 _MARKED_YEAR = (
     rf"(?:(?:fiscal|financial|calendar|full)(?:(?: |-)years?)? {YEAR}{_SPLIT}"
-    rf"|(?:fy|cy|fiscal)(?: ?|-)['’]?(?:{YEAR}|[0-9]{{2}}(?![0-9])){_SPLIT}|{YEAR}{_SPLIT} (?:fiscal|financial) year)"
+    rf"|(?:fy|cy|fiscal)(?: ?|-)['’]?(?:{YEAR}|[0-9]{{2}}(?![0-9])){_SPLIT}"
+    rf"|{YEAR}{_SPLIT} (?:fiscal|financial|full)(?: |-)year)"
 )
 _RELATIVE_YEAR = r"(?:last|this|next) (?:fiscal |financial )?year\b"
 _ANY_YEAR = rf"(?:{_MARKED_YEAR}|{YEAR}{_SPLIT}|{_RELATIVE_YEAR})"
@@ -192,7 +193,7 @@ def _earlier(match: re.Match[str], text: str) -> list[_Shape]:
     return [_Shape("earlier", _printed(match, text, 0), months=months)]
 
 
-@_rule(r"(?:last|this|next) (?:month|quarter)\b|yesterday|full(?: |-)year\b|year(?: |-)to(?: |-)date|ytd\b")
+@_rule(r"(?:last|this|next) (?:month|quarter)\b|yesterday|full(?: |-)year\b(?! [0-9f])|year(?: |-)to(?: |-)date|ytd\b")
 def _near_publication(match: re.Match[str], text: str) -> list[_Shape]:
     return [_Shape("fixed", _printed(match, text, 0))]
 

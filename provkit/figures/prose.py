@@ -28,7 +28,8 @@ class Setting:
     period: Period | None = None
     subject: str | None = None
     scope: str | None = None
-    market: bool = False  # the subject is a market, so "it" has a size
+    company: str | None = None  # whom a story that is not a company's own report calls "the company"
+    market: tuple[str, ...] | None = None  # the scope of the market that "it" would mean
 
 
 def parse_figures(text: str, published: str | date | None = None) -> list[Figure]:
@@ -86,6 +87,8 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
     times, collected = timings(sentence, periods, [amount.unit for amount in amounts], "respective" in lower)
     found = measures(sentence, amounts, times)
     _borrow_periods(sentence, times, found, periods, setting)
+    if "the company" in lower:
+        setting.subject = setting.subject or setting.company
     source = cited_source(sentence)
     figures = [
         _figure(text, offset, amount, timing, measure, context, setting, source, collected)
@@ -93,7 +96,10 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
     ]
     if "report" in lower or "estimat" in lower or "stated" in lower:
         figures = _first_prints(figures, lower, offset)
-    setting.subject, setting.market = figures[0].subject, found[0].metric[-1:] == ("market",)
+    setting.subject = figures[0].subject
+    setting.market = (*found[0].names, *found[0].qualifiers) if found[0].metric[-1:] == ("market",) else None
+    if found[0].names and found[0].metric and WORDS["company_measures"].issuperset(found[0].metric):
+        setting.company = setting.subject
     return figures
 
 
@@ -186,7 +192,9 @@ def _named(measure: Measure, context: Context, setting: Setting) -> tuple[str | 
     elif (measure.own and not measure.speaker) or (
         metric and not names and WORDS["company_measures"].issuperset(measure.metric)
     ):
-        subject, metric = setting.subject, metric or ("market size" if setting.market else "")
+        subject = setting.subject
+        if not metric and setting.market is not None:
+            metric, names = "market size", [*setting.market, *names]
     elif names:
         subject = names.pop(0)
     return subject, metric, [*names, *measure.qualifiers, *measure.about]

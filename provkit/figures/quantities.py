@@ -118,6 +118,10 @@ def _is_figure(amount: Quantity, text: str) -> bool:
         return False
     if not amount.bare or "," in printed or amount.signed:
         return True
+    previous = _PREVIOUS.search(text, max(start - 30, 0), start)
+    word = previous[1] if previous and not previous[2] else "and"
+    if " " in printed and not (amount.counted or amount.high) and not (previous and tag_of(word) not in "nN"):
+        return False  # "Revenue 412 398" is as likely to be two columns as one number
     if not start and not amount.counted and _NUMBERING.match(text):
         return False
     if amount.high and amount.high > 50 * amount.number > 0 and not amount.counted:  # "333-118764"
@@ -130,8 +134,6 @@ def _is_figure(amount: Quantity, text: str) -> bool:
         )
         if is_mark or is_score or len(printed) > 9:
             return False
-    previous = _PREVIOUS.search(text, max(start - 30, 0), start)
-    word = previous[1] if previous and not previous[2] else "and"
     if (
         word.lower() in ("in", "since", "between", "until")
         and len(printed) == 4

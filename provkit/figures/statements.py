@@ -45,7 +45,7 @@ def sentence_statement(document: Document, start: int, end: int, figure: Figure 
 
 def _prose(document: Document, context: Context) -> Iterator[Statement]:
     text, section, labels = document.text, Setting(), _table_labels(document)
-    after_table = False
+    after_table, company = False, None
     for block in document.blocks:
         if block.kind == "heading":
             above = Setting(scope=section.scope) if after_table else section
@@ -57,9 +57,9 @@ def _prose(document: Document, context: Context) -> Iterator[Statement]:
         elif block.kind == "table":
             after_table = True
         elif block.kind != "furniture":
-            yield from _sentences(
-                document, block.start, block.end, context, Setting(section.period, None, section.scope)
-            )
+            setting = Setting(section.period, None, section.scope, company)
+            yield from _sentences(document, block.start, block.end, context, setting)
+            company = setting.company
     for table in document.tables if document.format != "pdf" else ():
         for cell in (cell for row in table.rows for cell in row.cells if cell.end - cell.start > LONGEST_CELL):
             yield from _sentences(document, cell.start, cell.end, context, Setting())

@@ -101,7 +101,8 @@ def _sort_periods(
             collected = _iso(mention.period)
         elif _is_baseline(tags, place, mention, before, figure := _nearest(figures, place)):
             if not _NEW_PREDICATE.search(tags, max(figure.place, place - REACH), place):
-                figure.baseline = _BASELINES.get(mention.back) or f"since {mention.period.label}"
+                label = mention.period.label
+                figure.baseline = _BASELINES.get(12 if label == "last year" else mention.back) or f"since {label}"
                 figure.since = mention.period
         elif after not in WORDS["studies"] and not _dates_an_event(sentence, place, before):
             usable[place] = mention
@@ -223,6 +224,12 @@ def _inherit(sentence: Tagged, figures: list[Timing], revises: bool) -> None:
     for figure in figures:
         if figure.back:
             figure.period = shifted(main, figure.back)
+        elif figure.compared and figure.period and figure.period.label.lower() == "last year":
+            # Beside a quarter of this year, "last year" is the same quarter of it.
+            year, same = figure.period, shifted(main, Mention(0, 0, figure.period, 12))
+            figure.period = (
+                same if same.end and (year.start or same.end) <= same.end <= (year.end or same.end) else year
+            )
         elif figure.period and not figure.compared:
             main = figure.period
         base = figure.since and figure.since.end

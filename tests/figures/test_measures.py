@@ -128,3 +128,13 @@ def test_whoever_gave_a_figure_is_not_its_subject(text):
 def test_a_collection_date_is_not_a_period():
     (figure,) = parse_figures("A survey conducted in March 2025 found that 61% of dealers sell kettles.")
     assert (figure.collection_date, figure.period) == ("2025-03", None)
+
+
+def test_it_means_the_market_just_named():
+    text = "The global kettle market was worth $2bn in 2024. We expect it to reach $3bn by 2030."
+    assert named(text)[1] == ("kettle market", "market size", "global; forecast")
+
+
+def test_last_year_beside_a_quarter_is_that_quarter():
+    _, earlier = parse_figures("Sales were $5m in Q2 2025, up from $4m last year.", published="2025-08")
+    assert (str(earlier.period.start), str(earlier.period.end)) == ("2024-04-01", "2024-06-30")

@@ -55,6 +55,7 @@ def test_an_amount_is_read_with_its_scale_and_unit(printed, value, unit):
         "COVID-19 hit one of our plants [12].",
         "9.5 Transfer of benefits",
         "The match ended 2-2.",
+        "Revenue 412 398",
         "Amounts are in millions of dollars.",
     ],
 )
