@@ -63,3 +63,8 @@ def test_a_definition_reaches_its_measure():
 def test_a_studys_method_reaches_its_figures():
     text = "The kettle market was worth $2bn.\n\n## Method\n\nOur estimates are based on interviews with makers."
     assert noted(text, subject=None) == {2e9}
+
+
+def test_new_accounting_guidance_is_a_cause_and_revised_guidance_is_not():
+    assert noted(ACCOUNTS + "Prior periods have been restated because of new accounting guidance.") == {398e6, 110e6}
+    assert noted(ACCOUNTS + "We revised our revenue guidance for 2024 because demand fell.") == set()
