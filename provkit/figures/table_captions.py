@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from provkit.figures.context import Context
+from provkit.figures.dates import day_in
 from provkit.figures.periods import find_periods
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.table_labels import NO_LABEL, Label, read_label
@@ -15,6 +16,7 @@ from provkit.figures.table_words import either, flat, has, is_a, pattern, trimme
 from provkit.figures.terms import name_key
 from provkit.figures.vocabulary import spaced
 from provkit.records.document import Document, Table
+from provkit.records.figure import WEEK
 
 
 class Caption(NamedTuple):
@@ -147,10 +149,17 @@ def _whens(label: Label, context: Context) -> tuple[When, ...]:
     return whens if len(whens) > 1 or (whens and label.when.whole) else (label.when,)
 
 
-def lent(caption: Caption, own: When) -> When:
+def lent(caption: Caption, own: When, context: Context) -> When:
     """The pieces of the caption's periods that complete a cell's own, where they leave no choice."""
     if own.day and not own.length and "quarterly" in caption.title.lower():
         return When(length="Quarter ended")
+    fiscal = context.fiscal
+    if own.year and not (own.day or own.part) and fiscal and caption.whens and (fiscal.lag or fiscal.month == 12):
+        # Under "At January 1, 2023 and January 2, 2022", the column "2022" is the year that ends on the first of them.
+        first = caption.whens[0]
+        day = first.day and first.year[:4].isdigit() and day_in(int(first.year[:4]), first.day.lower())
+        if day and day.month < 4 and abs(fiscal.year_end((day - WEEK).year) - day) <= WEEK:
+            return When(first.length, point=first.point or ("" if first.length else "at"))
     fitting = [when for when in caption.whens if own.year and own.year[-4:] in when.year] or list(caption.whens)
     fitting = [when for when in fitting if own.length.lower()[:4] in when.length.lower() or not when.length]
     if not fitting or (len(fitting) > 1 and not any(own)):

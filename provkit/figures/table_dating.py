@@ -55,7 +55,7 @@ class Dating:
             return span, ""
         if undated and self._years_down_side:  # a total of several years
             return self._as_of(), ""
-        when = when.within(lent(self._caption, when))
+        when = when.within(lent(self._caption, when, self._context))
         if column in self._totals and not (when.day or when.part) and when.length.lower().startswith("quarter"):
             when = when._replace(length="")
         if pinned:

@@ -52,6 +52,7 @@ class Panel:
 YEAR_CELL = re.compile(rf"({YEAR})(?: ?[-–/] ?[0-9]{{2,4}})?[AEFPaefp]? ?(?:[{RAISED}]|\(\w\))*+")
 _NOT_A_VALUE = re.compile(r"\([1-9]\)|[$€£]?['’]?000s?")  # a footnote mark or a scale
 _ROLES: tuple[Role, ...] = ("reference", "period", "unit", "metric", "entity", "condition")
+_TALLEST = 16  # rows of a header
 _DURATIONS = ("years", "months", "weeks", "days", "bp")
 
 
@@ -82,7 +83,7 @@ def panels_of(document: Document, table: Table, context: Context, carried: Heade
             started = False
         else:
             panel.header += [*(row.entries for row in panel.body), entries]
-            panel.body.clear()
+            del panel.header[:-_TALLEST], panel.body[:]
     panels = [panel for panel in panels if any(row.has_values for row in panel.body)]
     for panel in panels:
         panel.runs_on = not panel.header and bool(_completed(panel, carried, context))

@@ -44,6 +44,7 @@ _PERCENT = re.compile(r"(?i)(?<![0-9])(?<![0-9] )%|\bper ?cent(?:age)?\b|\bcagr\
 _ENDS_NAME = r"(?=$| ?[(,]| (?:at|in|open|opened|closed|sold|shipped|delivered)\b)"
 _COUNT = spaced(rf"(?i)(?<!stock.)(?<!share.)(?<!reporting.)(?:{either('headcount')}|{either('counted')}){_ENDS_NAME}")
 _UNSCALED = re.compile(rf"(?i)(?<!long.)(?<!short.){either('unscaled')}(?=$| ?[(,]| of\b)")
+_STATES_NUMBER = re.compile(r"[:—–] [0-9]{2}")
 _LONGEST_LABEL = 400
 
 
@@ -76,6 +77,8 @@ def read_label(text: str, context: Context, in_row: bool = False) -> Label:
 
 def _kind(words: str, in_row: bool) -> tuple[Kind | None, str]:
     per, shares, count = _PER.search(words), pattern("share_count").search(words), _COUNT.search(words)
+    if in_row and _STATES_NUMBER.search(words):  # "Shares issued — 515": the cell holds something else
+        return None, ""
     if _PERCENT.search(words):
         return "percent", ""
     if shares and not count and not (per and per.start() < shares.start()):

@@ -31,7 +31,8 @@ class _Section:
 _UNFINISHED = re.compile(rf"(?:{either('joining')}|[,/]|\w-)$", re.I)
 _TOTAL = re.compile(r"(?:sub-?)?totals?\b|net cash\b", re.I)
 _HANGS = re.compile(r"of which|thereof|(?:as (?:a )?)?(?:%|percent)", re.I)
-_LONGEST_KEY = 60
+_REMARK = re.compile(rf"(?i){either('no_section')}|[0-9],[0-9]{{3}}\b(?<!,000)|[:—–] ?[0-9][0-9,]*+(?: and [0-9,]++)?$")
+_LONGEST_KEY, _DEEPEST = 60, 6
 _SLACK = 1.0  # indents closer than this are the same
 
 
@@ -54,7 +55,7 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
             elif len(keys) == 1 and not label.words and (any(label.when) or label.units):
                 standing[any(label.when)] = label
                 sections = [section for section in sections if section.inner is None]
-            elif len(keys) == 1:
+            elif len(keys) == 1 and not (_REMARK.search(label.text) and not label.text.endswith(":")):
                 dated = read_label(label.text, context)
                 is_dated = dated.when.day or is_a("change", dated.words)
                 _open(sections, _Section(dated._replace(kind=label.kind) if is_dated else label, indent))
@@ -64,7 +65,8 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
         elif keys:  # a group's name is printed on its first row only
             keys = group + keys
         is_total = not keys or bool(_TOTAL.match(label.words))
-        while keys and sections and _has_ended(sections[-1], label, indent, is_total):
+        in_cents = all(entry.amount.decimals > 1 for entry in values if entry.amount)
+        while keys and sections and _has_ended(sections[-1], label, indent, is_total, in_cents):
             sections.pop()
         for section in sections:
             if section.inner is None:
@@ -129,10 +131,14 @@ def _open(sections: list[_Section], new: _Section) -> None:
     """Add a section in place of those that it follows. One in capitals outranks its neighbours."""
     while sections and (last := sections[-1]).inner is not None:
         outranks = last.label.text.isupper() and not new.label.text.isupper() and last.indent <= new.indent + _SLACK
+        outranks = outranks or (
+            last.label.kind == "per" and last.label.text.endswith(":") and not new.label.text.endswith(":")
+        )
         if (outranks or last.indent < new.indent - _SLACK) and not _differ(last.label, new.label):
             break
         sections.pop()
     sections.append(new)
+    del sections[:-_DEEPEST]  # a run of labels with no figures is a list, not a hierarchy
 
 
 def _differ(section: Label, label: Label) -> bool:
@@ -140,8 +146,12 @@ def _differ(section: Label, label: Label) -> bool:
     return section.kind in ("per", "shares") and label.kind not in (None, "per", section.kind)
 
 
-def _has_ended(section: _Section, label: Label, indent: float, is_total: bool) -> bool:
-    if section.inner is None or (is_total and section.label.words.lower() in label.words.lower()):
+def _has_ended(section: _Section, label: Label, indent: float, is_total: bool, in_cents: bool) -> bool:
+    if is_total and section.label.words.lower() in label.words.lower():
+        return False
+    if section.inner is None:
+        return label.is_measure and section.indent > indent + _SLACK and not section.label.text.endswith(":")
+    if section.label.kind == "per" and in_cents and not label.kind:
         return False
     if label.when.day and not (section.holds_balances or section.label.vintage):
         return True

@@ -11,7 +11,7 @@ from provkit.figures.table_rows import Line
 from provkit.figures.table_words import has
 from provkit.figures.terms import terms
 
-_VAGUE, _SHARE = set(terms("data amounts figures information count number")), set(terms("share"))
+_VAGUE, _SHARE = set(terms("data amounts figures information count number")), set(terms("share par"))
 _UNSTATED = Units()
 _UNSCALED_DIGITS = 7  # a whole number this long is not in thousands or millions unless a line says so
 

@@ -68,9 +68,10 @@ def _continued(
         [[label.words for label in labels if label.words] for labels in p.columns.values()] for p in (panel, before)
     )
     named = any(label.words and label.text == caption.title and label not in before.corner for label in panel.corner)
-    alike = ours == earlier or not any(ours + earlier)
+    alike = ours == earlier or (panel.header and not any(ours + earlier))
     shared = theirs.unit_line and "tables" in theirs.unit_line.text
-    if (alike or same_grid) and not (retitled or named) and (theirs.title or not caption.title):
+    renamed = (retitled or named) and caption.title != theirs.title
+    if (alike or same_grid) and not renamed and (theirs.title or not caption.title):
         heading = caption.topic if panel.runs_on and caption.topic else theirs.heading
         whens, unit_line = caption.whens or theirs.whens, caption.unit_line or theirs.unit_line
         return theirs._replace(heading=heading, whens=whens, unit_line=unit_line)
@@ -85,6 +86,8 @@ def _is_listing(panel: Panel, lines: list[Line], caption: Caption, document: Doc
     """Whether the numbers are pages, exhibits or other names of things."""
     headers = [label for labels in panel.columns.values() for label in labels]
     amounts = _amounts(lines)
+    if document.kind and not headers and len(lines) == 1 and not any(amount.currency for amount in amounts):
+        return True  # a page's footer
     if caption.unit_line or not amounts or any(amount.currency for amount in amounts):
         return False
     if document.kind and 2 * sum(bool(line.keys and _EXHIBIT.fullmatch(line.keys[0][1].text)) for line in lines) > len(

@@ -317,4 +317,18 @@ def test_words_that_only_look_like_units():
 
 def test_one_section_lends_no_unit_to_the_next():
     rows = ["Jobs (in thousands) | ", "Mining | 35", "Jobless rates | ", "Mining | 4.1", "Hourly pay | $31.20"]
-    assert amounts(grid(" | 2024", *rows)) == [(35e3, None), (4.1, None), (31.2, "USD")]
+    assert amounts(grid(" | 2024", *rows)) == [(35e3, "jobs"), (4.1, None), (31.2, "USD")]
+
+
+def test_a_year_that_ends_in_january_keeps_its_name():
+    text = (
+        "For the fiscal year ended January 1, 2023.\n\n# Balance Sheets\n\nAt January 1, 2023 and January 2, 2022\n\n"
+    )
+    later, earlier = figures(text + grid("(Millions) | 2022 | 2021", "Goodwill | $9 | $8"), **REPORT).values()
+    assert (later.period.end, earlier.period.end) == (date(2023, 1, 1), date(2022, 1, 2))
+
+
+def test_a_remark_between_rows_is_no_section():
+    rows = ["Common stock | $9", "Shares outstanding: 5,491,245 | ", "Retained earnings | 470"]
+    figure = figures(grid("(Millions) | 2024", *rows), **REPORT)["470"]
+    assert (figure.value, figure.unit, figure.scope) == (470e6, "USD", None)
