@@ -1,18 +1,23 @@
 """Figures set side by side in words, and a source's own reason for a gap where it gives one."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from provkit.conflicts.readings import Reading
+from provkit.conflicts.rows import Row
 from provkit.conflicts.words import cues
 from provkit.figures.sentences import sentence_spans
+from provkit.figures.terms import name_key
 from provkit.records.source import public_name
 
 MOST_FIGURES = 6
 _WORD = re.compile(r"[^\W\d]|%")
-_SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
+_YEAR = re.compile(r"\d{4}|(?:FY|Q\d) ?\d\d")
+_SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"), (1e3, " thousand"))
+_DIGITS = re.compile(r"\d[\d,]*(?:\.\d+)?")
 # The cues that one sentence must hold together to count as a cause.
 _WHY_REVISED = ({"replaces", "because"}, {"amends", "figure", "because"}, {"amends", "limits"})
 _WHY_DIFFERENT = (
@@ -57,8 +62,11 @@ def amount(reading: Reading) -> str:
     if row.value_text and not reading.cell and _WORD.search(row.value_text):
         text = row.value_text if row.value >= 0 or row.value_text[0] in "-−(" else f"-{row.value_text}"
         return text if not row.bound or row.value_text[0].isalpha() else f"{row.bound} {text}"
-    size, word = next(((size, word) for size, word in _SCALES if row.precision >= size), (1, ""))
-    ends = " to ".join(f"{end / size:,.15g}" for end in (row.value, row.value_high) if end == end)
+    printed = float(digits[0].replace(",", "")) if (digits := _DIGITS.search(row.value_text)) else 0
+    size, word = next(
+        (scale for scale in _SCALES if math.isclose(printed * scale[0], abs(row.value)) and printed), (1, "")
+    )
+    ends = " to ".join(f"{end / size:,.15g}" for end in (row.value, row.value_high) if math.isfinite(end))
     return f"{row.bound} {ends}{word}{'' if row.unit == '%' else ' '}{row.unit}".strip()
 
 
@@ -67,11 +75,18 @@ def _source(reading: Reading, locator: str) -> str:
     return ", ".join(filter(None, (row.document_name or row.source_name or public_name(row.source_url), locator)))
 
 
+def period_name(row: Row) -> str:
+    """The source's label, or the days where a label such as "last year" says little away from its source."""
+    days = " to ".join(dict.fromkeys(filter(None, (row.period_start, row.period_end))))
+    return row.measurement_period if _YEAR.search(row.measurement_period) else days or row.measurement_period
+
+
 def cited(reading: Reading, with_scope: bool = False) -> str:
     row = reading.row
-    period = row.measurement_period or " to ".join(dict.fromkeys(filter(None, (row.period_start, row.period_end))))
+    period = period_name(row)
     scope = f" [{row.scope or 'no scope stated'}]" if with_scope else ""
-    credit = f"{row.attributed_to}, in " if row.attributed_to else ""
+    name = row.attributed_to or row.publisher
+    credit = f"{name}, in " if name and name_key(name) not in row.document_name.casefold() else ""
     source = _source(reading, f"page {row.page:.0f}" if row.page > 0 else "")
     when = f"for {period}" if period else "with no period stated"
     doubt = ", which does not bear it out" if row.quote == "not_found" or row.support == "contradicted" else ""
@@ -104,7 +119,7 @@ def explanation(relation: str, readings: Sequence[Reading], more: int = 0, cause
             text += f", {'later' if reading.disagrees(before) else 'also'} printed as {figure}"
     else:
         lead = "Forecasts differ" if relation == "conflict" and readings[0].meaning.forecast else _LEADS[relation]
-        text = f"{lead}: {'; '.join(figures)}"
+        text = f"{lead if len(figures) > 1 else 'One source repeats its figure'}: {'; '.join(figures)}"
     text += f"; and {more:,} more." if more else "."
     return f"{text} Stated cause ({cause.locator}): “{cause.words}”" if cause else text
 

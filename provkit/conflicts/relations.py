@@ -40,11 +40,9 @@ def _pairs(readings: Sequence[Reading]) -> Iterable[Pair]:
         lambda reading: reading.origin,
         lambda reading: (reading.origin, reading.row.publication_date),
     )
-    for key in keys:
-        for group in grouped(readings, key).values():
-            if len(group) > 1:
-                extremes = _extremes(group)
-                yield from ((reading, extreme) for reading in group for extreme in extremes)
+    for group in dict.fromkeys(tuple(group) for key in keys for group in grouped(readings, key).values()):
+        extremes = _extremes(group) if len(group) > 1 else ()
+        yield from ((reading, extreme) for reading in group for extreme in extremes)
 
 
 def _extremes(readings: Sequence[Reading]) -> list[Reading]:

@@ -12,7 +12,7 @@ from typing import Self
 from provkit.conflicts.measures import Measure, content
 from provkit.conflicts.readings import Reading, grouped
 from provkit.conflicts.timing import assign_periods
-from provkit.conflicts.words import TITLE_FILLER
+from provkit.conflicts.words import QUALIFIERS, TITLE_FILLER
 from provkit.figures.terms import name_key, plain_words
 
 _NEIGHBOURS = 4  # in order of value, those among which a rounded figure looks for its original
@@ -91,7 +91,7 @@ def _join_across_headings(
 ) -> dict[int, _Series]:
     """A heading may narrow a label ("Marine division") or not ("Results"). An equal value shows that it does not."""
     series: dict[int, _Series] = {}
-    for alike in grouped(readings, _own_label).values():
+    for alike in grouped(readings, own_label).values():
         if len({reading.measure for reading in alike}) > 1:
             for at in {number[reading] for reading in alike} - series.keys():
                 series[at] = _Series(measures[at])
@@ -99,13 +99,13 @@ def _join_across_headings(
     return {at: part.whole for at, part in series.items()}
 
 
-def _own_label(reading: Reading) -> Measure:
+def own_label(reading: Reading) -> Measure:
     """The measure, less the scope that a title or heading gave it."""
     if not reading.meaning.narrowing or reading.row.made_by in _WRITTEN_TO_STAND_ALONE:
         return reading.measure
     cell = reading.cell
     own = (*content(cell.row), *content(cell.column)) if cell else content(reading.row.relevant_excerpt)
-    inherited = reading.meaning.narrowing.difference(own, ["forecast"])
+    inherited = reading.meaning.narrowing.difference(own, QUALIFIERS)
     return reading.measure._replace(words=reading.measure.words - inherited)
 
 
@@ -196,7 +196,9 @@ def _join_equal_values(
         (one, other)
         for index, one in enumerate(ranked)
         for other in ranked[index + 1 : index + 1 + _NEIGHBOURS]
-        if one.period == other.period and not one.disagrees(other)
+        if one.period == other.period
+        and series_of[one].whole is not series_of[other].whole
+        and not one.disagrees(other)
     ]
     for one, other in sorted(pairs, key=lambda pair: abs(pair[0].value - pair[1].value)):
         left, right = series_of[one].whole, series_of[other].whole
@@ -247,7 +249,7 @@ def _contradict(one: _Series, other: _Series) -> bool:
             return False
     return (
         bool(sentences)
-        and _own_label(first) == _own_label(second)
+        and own_label(first) == own_label(second)
         and all(_is_plain(reading) and (reading.meaning.detail > 1 or _stands_alone(reading)) for reading in sentences)
     )
 

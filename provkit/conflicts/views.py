@@ -1,14 +1,16 @@
 """An annotated frame seen by comparison, and by measure and period."""
 
 from collections import Counter
+from functools import cache
 
 import pandas as pd
 
 from provkit.conflicts.annotate import annotate_conflicts
-from provkit.conflicts.explanations import amount, shown
+from provkit.conflicts.explanations import amount, period_name, shown
 from provkit.conflicts.measures import content, meaning
 from provkit.conflicts.readings import Reading, grouped, readings_of
 from provkit.conflicts.rows import texts
+from provkit.conflicts.series import own_label
 from provkit.conflicts.timing import assign_periods, time_order
 from provkit.conflicts.words import COUNT_FILLER, PERCENT_FILLER, WORLDWIDE
 from provkit.records.columns import DISPUTED
@@ -80,7 +82,7 @@ def measure_grid(claims: pd.DataFrame) -> pd.DataFrame:
     for measure_id, readings in measures.items():
         row, cells = _lead(readings).row, {}
         for period, same in grouped(readings, lambda reading: reading.period).items():
-            headers.setdefault(period, same[0].row.measurement_period or period if period else "Period not stated")
+            headers.setdefault(period, period_name(same[0].row) if period else "Period not stated")
             dispute = next((kind for kind in DISPUTED if any(relations[r.position] == kind for r in same)), None)
             cells[period] = _figures(same) + (f" ({dispute})" if dispute else "")
         rows[row.subject, row.measure_override or row.metric, row.scope, measure_id] = cells
@@ -97,17 +99,17 @@ def candidates(findings: pd.DataFrame, pool: pd.DataFrame) -> pd.DataFrame:
     """The pool's rows that could be of the same measure as a finding, at any period: a quick superset."""
     found = readings_of(findings)
     labels = {reading.measure.words for reading in found}
-    unscoped = {reading.measure.words - reading.meaning.narrowing for reading in found}
+    own = {own_label(reading).words for reading in found}
 
+    @cache
     def could_match(subject: str, metric: str, scope: str, unit: str) -> bool:
         meant = meaning(subject, metric, scope, unit)
-        return meant.measure.words in labels or meant.measure.words - meant.narrowing in unscoped
+        words = meant.measure.words
+        return words in labels or any(label <= words and words - label <= meant.narrowing for label in own)
 
-    words = COUNT_FILLER.union(PERCENT_FILLER, WORLDWIDE, *labels)
+    said = COUNT_FILLER.union(PERCENT_FILLER, WORLDWIDE, *labels)
     metrics = pd.Series(texts(pool, "metric"), dtype=object)
-    keep = metrics.isin([metric for metric in metrics.unique() if words.issuperset(content(metric))]).to_numpy(
-        copy=True
-    )
+    keep = metrics.isin([metric for metric in metrics.unique() if said.issuperset(content(metric))]).to_numpy(copy=True)
     near = pool[keep]
     columns = (texts(near, name) for name in ("subject", "metric", "scope", "unit"))
     keep[keep] = list(map(could_match, *columns))

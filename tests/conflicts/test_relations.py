@@ -196,3 +196,14 @@ def test_the_callers_index_columns_and_date_types_are_kept():
 def test_bad_input_is_named(claims, message):
     with pytest.raises(ClaimError, match=message):
         annotate_conflicts(claims)
+
+
+def test_a_figure_that_its_source_contradicts_is_not_passed_off_as_printed():
+    text = annotated(row(61), row(55, "b", support="contradicted"))["possible_explanation"][0]
+    assert "(Report B, 2025-03-01, which does not bear it out)" in text
+
+
+def test_the_main_statement_is_the_revision_when_a_note_shows_a_step_on_the_way():
+    main = cell(5_500, "Income", "2026-03-01", vintage="revised")
+    step = cell(5_870, "Income", "2026-03-01", page=9, vintage="revised")
+    assert relations(cell(6_100, "Income"), main, step) == ["revision", "revision", "different_scope"]
