@@ -58,14 +58,19 @@ class Meter:
         self._deadline = time.monotonic() + _cap(budget.seconds)
         self._changed = Condition()
         self._used: dict[str, float] = dict.fromkeys(("model_calls", "tool_calls", *_TOKENS, "dollars"), 0)
-        self._held: list[tuple[float, float]] = []  # tokens and dollars set aside for each call under way
+        self._held: list[tuple[float, float, float]] = []  # a call's most tokens, most dollars and prompt's dollars
         self._dearest = 0.0
         self._open: list[Callable[[], None]] = []
 
     @property
     def usage(self) -> dict[str, float]:
+        """A call that a stop left open has not reported yet, and counts at the estimate for its prompt."""
         with self._changed:
-            return self._used | {"dollars": round(self._used["dollars"], 6)}
+            dollars = self._used["dollars"] + sum(held[2] for held in self._held)
+            return self._used | {
+                "model_calls": self._used["model_calls"] + len(self._held),
+                "dollars": round(dollars, 6),
+            }
 
     def check(self) -> None:
         if self.budget.cancel and self.budget.cancel.is_set():
@@ -104,7 +109,8 @@ class Meter:
             if room < min(_SHORTEST_REPLY, estimate.reply_tokens):
                 raise Stopped(f"the cap of {cap} leaves no room for another model call")
             limit = int(min(room, estimate.reply_tokens))
-            hold = (estimate.prompt_tokens + limit, estimate.prompt_dollars + limit * estimate.dollars_per_reply_token)
+            most = estimate.prompt_dollars + limit * estimate.dollars_per_reply_token
+            hold = (estimate.prompt_tokens + limit, most, estimate.prompt_dollars)
             self._held.append(hold)
         try:
             yield limit

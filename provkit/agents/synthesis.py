@@ -48,6 +48,8 @@ def _local_summary(dossier: Dossier) -> tuple[CitedSentence, ...]:
         kept = by_focus.setdefault(row.get("focus"), {})
         kept[series] = max(kept.get(series, claim), claim, key=lambda c: dossier.rows[c].get("period_end") or "")
     best = [dossier.own_words([*kept.values()][:_AT_ONCE]) for kept in by_focus.values()]
+    for ranked in best:  # a dispute among the best findings is what a reader most needs to hear
+        ranked[:_SUMMARY] = sorted(ranked[:_SUMMARY], key=lambda told: dossier.rivals.keys().isdisjoint(told.claim_ids))
     sentences = dict.fromkeys(sentence for turn in zip_longest(*best) for sentence in turn if sentence)
     return tuple(sentence for sentence in list(sentences)[:_SUMMARY] if not fault_of(sentence, dossier))
 

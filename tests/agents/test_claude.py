@@ -270,7 +270,7 @@ def test_stopping_closes_the_stream_starts_nothing_and_keeps_what_is_finished(ci
         lambda event: event.kind == "focus_complete" and first_kept.set(),
     )
     assert (run.status, len(run.claims), len(fake.requests)) == ("cancelled", 2, 2)
-    assert closed.is_set()
+    assert closed.is_set() and run.usage["model_calls"] >= 2
 
 
 def test_an_error_never_repeats_the_key(cider, fake):
