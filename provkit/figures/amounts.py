@@ -57,7 +57,7 @@ class Quantity:
 
 
 _FRACTIONS = {word: int(parts) for word, parts in meanings("numbers", "fractions").items()}
-_VAGUE, _DOUBTFUL_SIGNS = meanings("numbers", "vague"), meanings("numbers", "doubtful_signs")
+_VAGUE = meanings("numbers", "vague")
 _VULGAR = {"½": 0.5, "¼": 0.25, "¾": 0.75, "⅓": 1 / 3, "⅔": 2 / 3}
 MULTIPLIERS = {word: 10 ** SCALES[word] for word in LISTS["multipliers"]} | {"dozen": 12}
 _WORD, _MULTIPLIER = any_of(NUMBER_WORDS), any_of(MULTIPLIERS)
@@ -147,6 +147,8 @@ def _in_words(match: re.Match[str]) -> Quantity | None:
         return Quantity(*match.span(), share, 0.01, "fraction" if of_whole else None, spelled=True)
     if match["vague"]:
         least = float(_VAGUE[" ".join(words)])
+        if len(words) > 1:  # "tens of millions" rules out a billion, where "thousands" is said of any large number
+            return Quantity(*match.span(), least, least, spelled=True, high=10 * least)
         return Quantity(*match.span(), least, least, spelled=True, bound="at least")
     if not match["words"]:
         return Quantity(*match.span(), _VULGAR[match[0]], 0.01)
@@ -194,7 +196,7 @@ def _read_left(amount: Quantity, text: str, floor: int, context: Context) -> boo
     if before["currency"]:
         amount.start, amount.unit = before.start("currency"), currency_code(before["currency"], context.dollar)
     elif before["letters"] and _LARGE.match(text, start):  # "KES 4 billion" and "N5bn", but not "ASC 606" or "S23"
-        amount.unit = _DOUBTFUL_SIGNS.get(before["letters"]) or currency_code(before["letters"])
+        amount.unit = currency_code(before["letters"])
         amount.start = before.start("letters") if amount.unit or text[start - 1].isalpha() else start
     sign, inner = before["sign"], before["inner"] if amount.start < start else None
     if sign and (amount.start < start or not before["letters"]):
