@@ -63,7 +63,9 @@ _AMOUNT = spaced(
     rf"(?: ?(?P<scale>{SCALE}))??(?: ?(?:(?P<unit>{UNIT})|(?P<code>{_CURRENCY}|{CURRENCY_NAME})))?"
     rf"(?:(?: ?/ ?| per )(?P<per>[A-Za-z]{{1,12}}))? ?\)?){_SPREAD}{_MARKS}"
 )
-_FULL_WIDTH = str.maketrans("０１２３４５６７８９，．－（）", "0123456789,.-()")
+_FULL_WIDTH = str.maketrans(
+    "０１２３４５６７８９，．－（）△", "0123456789,.-()-"
+)  # Japanese accounts write a loss as △5
 _SCIENTIFIC = re.compile(r"(-?[0-9])(?:\.([0-9]{1,17}))?[eE]([-+]?[0-9]{1,2})")
 _PLAIN = re.compile(r"(\$ ?)?(\()?([0-9][0-9,.]{0,24})(?(2)\))")
 _BLANK = spaced(

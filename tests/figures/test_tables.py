@@ -107,6 +107,7 @@ def test_units_in_a_header(header, expected):
 
 def test_counts_and_rates_escape_a_money_scale():
     rows = ["Revenue | 1,412.6", "Employees | 5,210", "Margin in % | 8.2", "Dividend per share (pence) | 4.5"]
+    assert amounts(grid("£m | 2024", "Net debt/EBITDA | 1.4", "Loss | △7")) == [(1.4, None), (-7e6, "GBP")]
     expected = [(1412.6e6, "GBP"), (5210, "employees"), (8.2, "%"), (4.5, "pence/share")]
     assert amounts(grid("£m | 2024", *rows)) == expected
 
