@@ -85,9 +85,8 @@ def same_period(claimed: Period, printed: Period) -> bool:
     if not (printed.start and printed.end):
         return False
     is_day = printed.start == printed.end
-    if claimed.start and claimed.end and is_day and claimed.start != claimed.end:
-        if abs(claimed.end - printed.end) <= WEEK:
-            return True
+    if is_day and claimed.end and claimed.start != claimed.end and abs(claimed.end - printed.end) <= WEEK:
+        return True
     if not (year := _WHOLE_YEAR.search(key := period_key(claimed.label))) or key != period_key(f"FY{year[1]}"):
         return False
     # With no calendar to say otherwise, a fiscal year is named after the year in which it ends. January is too unsure.

@@ -206,9 +206,9 @@ def _role_gap(
         return f"The excerpt gives {printed.value_text} as a {'change' if is_change(printed) else 'level'}."
     if claim.role not in ("main", "base", "aside", "whole", source.role) and (source.tokens or claim.role != "part"):
         return f"The excerpt does not give {printed.value_text} as a {claim.role}."
-    if source.tokens and claim.is_base(claimed) != source.is_base(printed):
-        if not claimed.period or printed.vintage == "replaced" or claimed.vintage == "replaced":
-            return f"Only one of the two gives {printed.value_text} as the figure compared with."
+    is_told_apart = claimed.period and "replaced" not in (claimed.vintage, printed.vintage)
+    if source.tokens and claim.is_base(claimed) != source.is_base(printed) and not is_told_apart:
+        return f"Only one of the two gives {printed.value_text} as the figure compared with."
     for rival, clause in _rivals(printed, source, evidence):
         if not claimed.period and not claim.is_base(claimed) and _is_earlier(printed, rival):
             return f"The claim names no period, and the excerpt has a later figure, {rival.value_text}."

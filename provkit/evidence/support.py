@@ -50,8 +50,8 @@ def check_against(
 ) -> Check:
     """The same check, where a study knows the excerpt's figures, its document, and the headings `around` it."""
     if claim.split() == excerpt.split() and claim.strip():
-        matches = figures_in(excerpt, context) if figures is None else figures
-        return Check("supported", "The excerpt says this in the same words.", tuple(matches))
+        own = figures_in(excerpt, context) if figures is None else figures
+        return Check("supported", "The excerpt says this in the same words.", tuple(own))
     if CellEvidence.parse(excerpt):
         said = read_out(claim)
         if figures is None:
@@ -94,7 +94,7 @@ def examine(claim: str, evidence: Sequence[Clause], context: Context, title: str
 def _paraphrase(sentence: list[Clause], evidence: Sequence[Clause]) -> list[Finding]:
     if len(sentence[0].tokens) > LONGEST_SENTENCE:
         reason = "This sentence is too long to check. Split it."
-        return [Finding("unproven", reason, figure) for clause in sentence for figure in clause.figures or [None]]
+        return [Finding("unproven", reason, figure) for clause in sentence for figure in _figures_or_none(clause)]
     evidence = [clause for clause in evidence if len(clause.tokens) <= LONGEST_SENTENCE]
     # Where a claim gives both ends of a move, its direction is checked against them, and needs no word in the source.
     moves = [(pair, chain) for chain in chains(sentence) if (pair := old_and_new(chain))]
@@ -102,7 +102,7 @@ def _paraphrase(sentence: list[Clause], evidence: Sequence[Clause]) -> list[Find
     findings = [
         backing(figure, replace(clause, direction=None) if id(figure) in ends else clause, evidence)
         for clause in sentence
-        for figure in clause.figures or [None]
+        for figure in _figures_or_none(clause)
     ]
     places = {id(finding.claimed): index for index, finding in enumerate(findings)}
     for total in sums(sentence):
@@ -122,3 +122,7 @@ def _paraphrase(sentence: list[Clause], evidence: Sequence[Clause]) -> list[Find
             reason = f"From {old.value_text} to {new.value_text} is not {direction}."
             findings[at] = findings[at]._replace(support="contradicted", reason=reason)
     return findings
+
+
+def _figures_or_none(clause: Clause) -> Sequence[Figure | None]:
+    return clause.figures or (None,)

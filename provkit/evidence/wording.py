@@ -57,7 +57,7 @@ def sides_gap(claim: Clause, source: Clause, sentence: Sequence[Clause]) -> str 
     offered = [side for clause in sentence if clause.chain == source.chain for side in clause.sides]
     for side in claim.sides:
         periods = [token.period for token in side.tokens if token.period]
-        printed = [*filter(None, (one.period for one in (*source.tokens, *source.figures)))]
+        printed = [t.period for t in source.tokens if t.period] + [f.period for f in source.figures if f.period]
         if not all(any(same_period(ours, theirs) for theirs in printed) for ours in periods) and side.role != "base":
             return f"The excerpt does not mention {periods[0].label}."
         if side.role == "aside" and side.words <= source.own | source.lent and not moods(side.tokens) - source.moods:

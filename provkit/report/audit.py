@@ -14,10 +14,10 @@ from provkit.records.frames import frame_of
 from provkit.report.page import environment, framed
 from provkit.report.wording import counted
 from provkit.store import Store
-from provkit.workflows.audit import Audited, AuditResult, audit
+from provkit.workflows.audit import Audited, AuditResult, Verdict, audit
 
 # How each verdict is counted and coloured.
-_VERDICTS = {
+_VERDICTS: dict[Verdict, tuple[str, str]] = {
     "supported": ("supported", "good"),
     "contradicted": ("contradicted", "bad"),
     "unproven": ("unproven", "warn"),

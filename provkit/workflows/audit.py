@@ -95,7 +95,7 @@ class _Auditor:
         """Why the reference cannot be checked."""
         meant, name = self._meant(reference), _shown(reference)
         if len(meant) > 1:
-            return f"{name} could be any of {', '.join(source.source_name for source in meant)}. Cite it by file name or URL."
+            return f"{name} could be {' or '.join(one.source_name for one in meant)}. Cite it by file name or URL."
         if meant:
             return None if meant[0].sha256 else f"{name} could not be read: {meant[0].reason}."
         return (
@@ -145,8 +145,8 @@ class _Auditor:
         return Audited(assertion, verdict.support, reason, tuple(one for one in shown + chosen if one.statement))
 
     def _sides(self, dispute: Assertion, sources: list[Source]) -> list[Located]:
-        """Each figure of a dispute, in the source that is credited with it. The measure is named as one side names it."""
-        read = [[one for s in sources for one in self._examine(s.key, claim, "")] for claim in dispute.claims]
+        """Each figure of a dispute in the source credited with it. The measure is named as one side names it."""
+        read = [[_deciding(self._examine(s.key, claim, "")) for s in sources] for claim in dispute.claims]
         named = next((one for found in read for one in found if one.finding.support == "supported"), None)
         sides = []
         for claim, credit, found in zip(dispute.claims, dispute.credits, read, strict=True):
@@ -193,6 +193,10 @@ def _best_findings(
                     f"{other.source.source_name}, but no source says the whole sentence."
                 )
     return best, None
+
+
+def _deciding(reading: list[Located]) -> Located:
+    return min(reading, key=lambda one: ("contradicted", "unproven", "supported").index(one.finding.support))
 
 
 def _is_credited(found: Located, credit: str) -> bool:

@@ -29,6 +29,8 @@ def in_plain_words(assertions: list[Assertion]) -> Iterator[Assertion]:
     """Each set form as claims of one figure: "Measure and period was amount.", with the source that it credits."""
     for assertion, following in zip(assertions, [*assertions[1:], None], strict=False):
         text = assertion.claims[0]
+        if not assertion.cites and text.startswith(("Revision: ", "Conflict: ")) and not text.endswith("."):
+            continue  # a heading
         if len(parts := _DISPUTE.split(text)) == 2:
             sides = [_NEXT_SIDE.sub("", side).partition(" (") for side in _DATED.split(parts[1].rstrip("."))]
             claims = tuple(f"{parts[0]} was {amount}." for amount, _, _ in sides)

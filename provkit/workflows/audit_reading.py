@@ -19,14 +19,16 @@ from provkit.records.figure import CellEvidence, Statement
 NO_PERIOD = "period not stated"
 _LONGEST_RANGE = 50
 _URL = re.compile(r"(?:https?://|file:/)[^\s<>\"“”]*[^\s<>\"“”.,;:!?)\]]")
-_NUMBERS = r"\d{1,3}(?:\s?[,;–—-]\s?\d{1,3}){0,20}"
+_NUMBERS = r"\d{1,5}(?:\s?[,;–—-]\s?\d{1,5}){0,20}"
+_YEARS = re.compile(r"(?:19|20)\d\d(?:\D{1,3}\d+)?")
 _MARK = re.compile(
-    rf"\[\^?(?P<numbers>{_NUMBERS})\](?!\(file:)(?:\s?[–-]\s?\[(?P<last>\d{{1,3}})\])?|【(?P<named>\d{{1,3}})[^】]{{0,60}}】"
+    rf"\[\^?(?P<numbers>{_NUMBERS})\](?!\(file:)(?:\s?[–-]\s?\[(?P<last>\d{{1,5}})\])?|【(?P<named>\d{{1,3}})[^】]{{0,60}}】"
     r"|(?P<raised>(?<![\s\w/][ck]m)(?<![\s\d/]m)(?<!\sft)(?<![×\s]10)⁽?[⁰¹²³⁴-⁹]{1,3}(?:[,⁻][⁰¹²³⁴-⁹]{1,3}){0,20}⁾?)"
 )
 _ONLY_A_MARK = re.compile(rf"\W{{0,2}}(?:{_NUMBERS}|[⁰¹²³⁴-⁹]+|[a-z]|sources?|link|ref)?\W{{0,2}}", re.IGNORECASE)
 _ENTRY = re.compile(
-    r"^(?:[•-] )?(?:\[\^?(?P<marked>[\w-]{1,40})\]:?|(?P<raised>[⁰¹²³⁴-⁹]{1,3})|(?P<plain>\d{1,3})[.)]?(?=\s))", re.M
+    r"^(?:[•-] )?(?:\[\^?(?P<marked>[\w-]{1,40})\]:?|(?P<raised>[⁰¹²³⁴-⁹]{1,3})|(?P<plain>\d{1,3}|\d{4,5}(?=\. ))[.)]?(?=\s))",
+    re.M,
 )
 _LIST_HEADING = re.compile(
     r"(?:\d+\.? )?(?:references?|sources?|(?:foot|end)?notes|bibliography|citations|works cited)(?: (?:and|&) \w+)?:?",
@@ -128,7 +130,9 @@ def _reference_list(document: Document) -> tuple[dict[str, Reference], set[Block
 
 
 def _has_figure(text: str) -> bool:
-    return any(figure.unit and any(map(str.isdigit, figure.value_text)) for figure in figures_in(text, Context()))
+    """Whether there is a figure with digits and a unit, other than a length of time or an age."""
+    figures = (figure for figure in figures_in(text, Context()) if any(map(str.isdigit, figure.value_text)))
+    return any(figure.unit not in (None, "years", "months", "weeks", "days") for figure in figures)
 
 
 def _labels(marker: str) -> Iterator[str]:
@@ -164,7 +168,8 @@ def _marks(document: Document, entries: dict[str, Reference]) -> list[Mark]:
     spelled = [Mark(*url.span(), (Reference(url[0], "", (url[0],)),)) for url in _URL.finditer(text)]
     for match in _MARK.finditer(text):
         marker = match["named"] or match["raised"] or match["numbers"] + (f"-{match['last']}" if match["last"] else "")
-        spelled.append(Mark(*match.span(), numbered(marker)))
+        if marker in entries or not _YEARS.fullmatch(marker):
+            spelled.append(Mark(*match.span(), numbered(marker)))
     linked = {offset for mark in marks for offset in range(mark.start, mark.end)}
     return sorted(marks + [mark for mark in spelled if not linked.issuperset(range(mark.start, mark.end))])
 

@@ -15,7 +15,7 @@ from provkit.evidence.clauses import Clause
 from provkit.evidence.excerpts import Excerpt, read_excerpt
 from provkit.evidence.matching import Finding
 from provkit.evidence.readout import read_out
-from provkit.evidence.support import examine
+from provkit.evidence.support import examine, worst
 from provkit.figures.context import Context
 from provkit.figures.ledger import statement_row
 from provkit.figures.prose import figures_in
@@ -119,7 +119,7 @@ class Examiner:
                 return [Located(Finding("supported", "The source gives this.", None, figure), self.source, statement)]
         chosen = {statement.start: statement for statement in self._candidates(claim, figures, title)}
         evidence = [clause for statement in chosen.values() for clause in self._read(statement)]
-        findings = examine(claim, evidence, self._context, title)
+        findings = examine(claim, evidence, self._context, title) or [worst([])]
         return [Located(f, self.source, chosen[f.source.origin] if f.source else None) for f in findings]
 
     def rivals_of(self, other: Located, claim: str) -> list[Located]:
@@ -134,7 +134,7 @@ class Examiner:
         return []
 
     def _candidates(self, claim: str, figures: list[Figure], title: str) -> list[Statement]:
-        """Statements with one of the values, those of the likeliest measure whatever their value, and likely sentences."""
+        """Statements with one of the values, those of the likeliest measures, and likely sentences."""
         wanted = {*terms(claim), *terms(title), *terms(self.source.subject or "")}
         fits = [
             (len(words & wanted) - len(words - wanted), s)
