@@ -1,0 +1,164 @@
+"""The public `Report`: built from a study, shown in a notebook, saved as HTML, Markdown or JSON."""
+
+import json
+import os
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from provkit.agents.synthesis import synthesize
+from provkit.conflicts import annotate_conflicts, comparisons
+from provkit.records.columns import DISPUTED, Row
+from provkit.records.errors import ProvkitError, SourceError
+from provkit.records.files import EXPORT_MARKER, write_whole
+from provkit.records.frames import frame_of, rows_of
+from provkit.report import content
+from provkit.report import wording as say
+from provkit.report.charts import chart, series_in
+from provkit.report.content import Reference, References, Section
+from provkit.report.page import environment, framed
+from provkit.report.selection import grouped, select
+from provkit.report.tables import table_of
+from provkit.sources.images import page_image
+from provkit.store import Store
+from provkit.workflows.reviewing import Scope, latest_reviews
+
+# Pictures cost time and bytes, so a long report has them for what it cites first.
+MOST_CROPS = 60
+MOST_CHARTS = 8
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """A briefing in which every statement leads to its evidence. It no longer needs its study."""
+
+    kind: str
+    sources: list[Row]
+    sections: list[Section]
+    references: list[Reference]
+    left_out: list[Row] = field(default_factory=list)
+    crops: dict[int, str] = field(default_factory=dict)  # by reference number, as data URLs
+
+    @property
+    def title(self) -> str:
+        questions = [section.question for section in self.sections if section.question]
+        return questions[0] if len(questions) == 1 else self.kind
+
+    @property
+    def nothing_read(self) -> bool:
+        return not self.references and not any(row["status"] != "unavailable" for row in self.sources)
+
+    @property
+    def unavailable(self) -> list[Row]:
+        """The name of each source or tool that gave nothing, with the reason."""
+        gaps = {gap["name"]: gap["reason"] for section in self.sections for gap in section.unavailable}
+        gaps |= {row["source_name"]: row["reason"] for row in self.sources if row["status"] == "unavailable"}
+        return [{"name": name, "reason": reason} for name, reason in gaps.items()]
+
+    @property
+    def tally(self) -> list[str]:
+        asked = [row["status"] for row in self.sources if row["status"] != "fallback"]
+        claims = [row["review"] for reference in self.references for row in reference.claims]
+        disputes = sum(len(section.disputes) + len(section.contradictions) for section in self.sections)
+        return [
+            f"{len(asked) - asked.count('unavailable'):,} of {say.counted(len(asked), 'source')} read",
+            f"{say.counted(len(claims), 'claim')}, {claims.count('accepted'):,} accepted in review",
+            say.counted(disputes, "disagreement"),
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Report {self.title!r}: {'; '.join(self.tally)}. Save it with .save('report.html')>"
+
+    def _repr_html_(self) -> str:
+        return framed(self.to_html(), f"{self.title} ({'; '.join(self.tally)})")
+
+    def to_html(self) -> str:
+        """One page that needs no network and no JavaScript."""
+        rows = {row["claim_id"]: row for reference in self.references for row in reference.claims}
+        numbers = {row["claim_id"]: reference.number for reference in self.references for row in reference.claims}
+        charts: dict[int, list[Row]] = {}
+        room = MOST_CHARTS
+        for topic in (topic for section in self.sections for topic in section.topics):
+            for series in series_in(rows[claim] for claim in topic.claim_ids)[:room]:
+                cites = sorted({numbers[row["claim_id"]] for row in series})
+                drawn = {"title": say.measure(series[-1]), "url": data_url("svg+xml", chart(series)), "cites": cites}
+                charts.setdefault(id(topic), []).append(drawn)
+                room -= 1
+        page = environment().get_template("report.html")
+        return page.render(report=self, table_of=table_of, charts_of=lambda topic: charts.get(id(topic), []))
+
+    def to_markdown(self) -> str:
+        return environment().get_template("report.md").render(report=self)
+
+    def to_json(self) -> str:
+        held = {name: value for name, value in vars(self).items() if name != "crops"}
+        whole = {"generator": EXPORT_MARKER, "title": self.title} | held
+        return json.dumps(whole, default=vars, ensure_ascii=False, indent=1) + "\n"
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the report in the format that the name ends in: .html, .md or .json."""
+        formats = {".html": self.to_html, ".htm": self.to_html, ".md": self.to_markdown, ".json": self.to_json}
+        if not (render := formats.get(Path(path).suffix.lower())):
+            raise ProvkitError(f"A report cannot be saved as {Path(path).name!r}. End the name in .html, .md or .json.")
+        return write_whole(path, render().encode(errors="replace"))
+
+
+def build_report(store: Store, scope: Scope = None, agent: Any = "local", include_notes: bool = False) -> Report:
+    """The report on a whole study, one run, or the rows of a mapping dataframe."""
+    inquiries, omitted = select(store, scope)
+    reviews = latest_reviews(store) if include_notes else {}
+    references = References(reviews)
+    answers = [
+        content.answer(synthesize(store, inquiry.question or "", frame_of(found), agent), found, references)
+        if (found := inquiry.findings) and (inquiry.question or len(inquiries) == 1)
+        else None
+        for inquiry in inquiries
+    ]
+    sections = [content.section(*pair, references) for pair in zip(inquiries, answers, strict=True)]
+    return _report(store, "Research briefing", sections, references, content.left_out(inquiries, omitted, reviews))
+
+
+def build_comparison(store: Store) -> Report:
+    """Every figure of the study that another disputes, most serious first."""
+    figures = store.figures()
+    figures = annotate_conflicts(figures[figures["review"] != "rejected"])
+    ranked = comparisons(figures)
+    disputed = ranked.loc[ranked["relation"].isin(DISPUTED), "comparison_id"]
+    rows = grouped(rows_of(figures[figures["comparison_id"].isin(disputed)]), "comparison_id")
+    references = References({})
+    verdict = (
+        f"Of {say.counted(len(figures), 'figure')} read, those stated more than once for the same measure and period "
+        f"make {say.counted(len(ranked), 'comparison')}: {len(ranked) - len(disputed):,} agree and {len(disputed):,} differ."
+    )
+    found = content.disputes((row for comparison in disputed for row in rows[comparison]), references)
+    section = Section(None, content.Answer([], {}, "", [verdict]), disputes=found)
+    return _report(store, "Comparison of sources", [section], references, [])
+
+
+def _report(store: Store, kind: str, sections: list[Section], references: References, left_out: list[Row]) -> Report:
+    sources, listed = content.coverage(store.sources(), references.rows.values()), references.listed()
+    return Report(kind, sources, sections, listed, left_out, _crops(store, listed))
+
+
+def _crops(store: Store, references: Sequence[Reference]) -> dict[int, str]:
+    crops: dict[int, str] = {}
+    content_of = cache(store.content)
+    for reference in references:
+        row = reference.claims[0]
+        placed = row["page"] and row["excerpt_start"] is not None and row["snapshot"]
+        if placed and len(crops) < MOST_CROPS and store.has_snapshot(placed) and store.document(placed).format == "pdf":
+            try:
+                image = page_image(
+                    content_of(placed), store.document(placed), row["excerpt_start"], row["excerpt_end"], True
+                )
+            except SourceError:
+                continue  # the excerpt and its page number still stand
+            crops[reference.number] = data_url("png", image)
+    return crops
+
+
+def data_url(kind: str, image: bytes) -> str:
+    return f"data:image/{kind};base64,{b64encode(image).decode()}"

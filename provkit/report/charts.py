@@ -1,0 +1,109 @@
+"""A measure through time, by measurement period."""
+
+import io
+import warnings
+from collections.abc import Iterable
+from datetime import date
+from itertools import cycle
+from textwrap import shorten
+from typing import NamedTuple
+
+from provkit.records.columns import DISPUTED, Row
+from provkit.report import wording as say
+from provkit.report.selection import grouped
+from provkit.report.tables import by_measure
+
+_FEWEST_PERIODS = 3
+_MOST_LABELS = 6
+_COLOURS = ("#17566e", "#b0601a", "#5c7f3a", "#7a4f8f", "#a33b4e", "#66707a")
+_STYLE = {
+    "font.family": "sans-serif", "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"], "font.size": 8.5,
+    "text.parse_math": False, "text.color": "#1d2733", "xtick.color": "#5b6673", "axes.edgecolor": "#b9c0c8",
+    "axes.spines.top": False, "axes.spines.right": False, "axes.spines.left": False,
+    "svg.fonttype": "none", "svg.hashsalt": "provkit",
+}  # fmt: skip
+
+
+class Point(NamedTuple):
+    day: int
+    value: float
+    label: str
+    origin: str
+    disputed: bool
+
+
+def series_in(rows: Iterable[Row]) -> list[list[Row]]:
+    """Each measure with three or more periods of one length: a quarter is never drawn beside a year."""
+    found = []
+    for measure in by_measure(row for row in rows if row.get("value") is not None and row.get("period_end")):
+        lengths: dict[int, list[Row]] = {}
+        for row in measure:
+            lengths.setdefault(
+                round((_day(row["period_end"]) - _day(row["period_start"] or row["period_end"])) / 30.4), []
+            ).append(row)
+        found += [same for same in lengths.values() if len(grouped(same, "comparison_id")) >= _FEWEST_PERIODS]
+    return found
+
+
+def _day(iso: str) -> int:
+    return date.fromisoformat(iso[:10]).toordinal()
+
+
+def points_of(series: list[Row]) -> list[Point]:
+    days = {row["comparison_id"]: _day(row["period_end"]) for row in series}
+    values = [say.in_unit(row["value"], row["unit"], series[0]["unit"]) for row in series]
+    points = (
+        Point(days[row["comparison_id"]], value, label, say.origin(row), row["relation"] in DISPUTED)
+        for row, value, label in zip(series, values, say.amounts(series), strict=True)
+    )
+    return sorted(set(points))
+
+
+def strokes(points: list[Point], origin: str) -> list[list[Point]]:
+    """One publisher's undisputed points, in stretches that break at each period whose value is in dispute."""
+    found: list[list[Point]] = [[]]
+    for point in points:
+        if point.origin == origin and point.disputed:
+            found.append([])
+        elif point.origin == origin:
+            found[-1].append(point)
+    return [stroke for stroke in found if stroke]
+
+
+def chart(series: list[Row]) -> bytes:
+    """The series as SVG, the same bytes every time."""
+    from matplotlib import style  # most reports have no series, and need not pay for the import
+    from matplotlib.figure import Figure
+
+    points = points_of(series)
+    periods = {_day(row["period_end"]): say.period(row) for row in {r["comparison_id"]: r for r in series}.values()}
+    ticks = sorted(periods)[:: -(-len(periods) // _MOST_LABELS)]
+    with style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):  # glyphs are the browser's job
+        figure = Figure(figsize=(4.6, 2.7), layout="constrained")
+        axes = figure.subplots()
+        marks = {}
+        for origin, colour in zip(dict.fromkeys(point.origin for point in points), cycle(_COLOURS)):
+            for stroke in strokes(points, origin):
+                (marks[origin],) = axes.plot(*zip(*(p[:2] for p in stroke), strict=True), "o-", color=colour, ms=4.5)
+            if disputed := [point[:2] for point in points if point.origin == origin and point.disputed]:
+                (marks[f"{origin} (disputed)"],) = axes.plot(*zip(*disputed, strict=True), "D", color=colour, mfc="w")
+        for tick in ticks:
+            labels = {point.label: point.value for point in sorted(points, key=lambda p: p.value) if point.day == tick}
+            for rank, (label, value) in enumerate(reversed(labels.items())):
+                if rank in (0, len(labels) - 1):
+                    offset = (0, -14 if rank else 7)
+                    axes.annotate(label, (tick, value), offset, textcoords="offset points", ha="center", size=7.5)
+        axes.set_xticks(ticks, [_tick(periods[tick], tick) for tick in ticks])
+        axes.set_yticks([])
+        axes.update_datalim([(ticks[0], 0)])  # heights are read against zero
+        axes.margins(x=0.14, y=0.14)
+        axes.set_ylim(bottom=0 if min(point.value for point in points) >= 0 else None)
+        names = [shorten(name, 44, placeholder="…") for name in marks]
+        figure.legend(list(marks.values()), names, loc="outside lower left", frameon=False, fontsize=7.5)
+        saved = io.BytesIO()
+        figure.savefig(saved, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return saved.getvalue()
+
+
+def _tick(label: str, last_day: int) -> str:
+    return label if len(label) <= 12 else f"to {say.day(date.fromordinal(last_day).isoformat()[:7])}"

@@ -1,0 +1,244 @@
+"""What a report says, as plain records that each export renders."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from provkit.records.columns import COLUMNS, DISPUTED, Row
+from provkit.records.source import Source, public_name
+from provkit.records.synthesis import CitedSentence, Synthesis
+from provkit.report import wording as say
+from provkit.report.selection import Inquiry, grouped, why_left_out
+from provkit.report.tables import Line, is_tabular, lines_of
+
+_RELATION_COLUMNS = ("measure_id", "comparison_id", "relation", "stated_cause", "stated_cause_locator")
+
+
+@dataclass
+class Sentence:
+    text: str
+    cites: list[int]
+    dated: str = ""
+    source: str = ""
+    checks: str = ""
+    remarks: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Answer:
+    summary: list[Sentence]
+    sections: dict[str, list[Sentence]]
+    checks: str
+    notes: list[str]
+
+
+@dataclass
+class Dispute:
+    kind: str
+    title: str
+    sides: list[list[Line]]  # a side is a value, with each source that gives it
+    cause: str | None
+    cause_locator: str | None
+
+
+@dataclass
+class Topic:
+    title: str
+    figures: list[Line]
+    news: list[Sentence]
+    technical: list[Sentence]
+    remarks: list[Sentence]  # financial claims that hold no figure
+    claim_ids: list[str]
+
+
+@dataclass
+class Section:
+    question: str | None
+    answer: Answer | None = None
+    status: str = "complete"
+    reasons: list[str] = field(default_factory=list)
+    unavailable: list[dict[str, str]] = field(default_factory=list)
+    follow_ups: list[str] = field(default_factory=list)
+    fallbacks: list[Line] = field(default_factory=list)
+    disputes: list[Dispute] = field(default_factory=list)
+    contradictions: list[list[Sentence]] = field(default_factory=list)
+    topics: list[Topic] = field(default_factory=list)
+
+
+@dataclass
+class Reference:
+    """One piece of evidence, and the whole row of the mapping for each claim that rests on it."""
+
+    number: int
+    claims: list[Row]
+
+
+class References:
+    """Numbers evidence in the order that it is first cited."""
+
+    def __init__(self, reviews: dict[str, Row]) -> None:
+        self.rows: dict[str, Row] = {}
+        self._reviews = reviews
+        self._found: dict[tuple[object, ...], Reference] = {}
+
+    def cite(self, rows: Iterable[Row]) -> list[int]:
+        numbers = set()
+        for row in rows:
+            key = tuple(row.get(name) for name in ("source_url", "excerpt_start", "relevant_excerpt", "claim"))
+            reference = self._found.setdefault(key, Reference(len(self._found) + 1, []))
+            if row["claim_id"] not in self.rows:
+                self.rows[row["claim_id"]] = row
+                reference.claims.append(_public(row) | self._reviews.get(row["claim_id"], {}))
+            numbers.add(reference.number)
+        return sorted(numbers)
+
+    def listed(self) -> list[Reference]:
+        return list(self._found.values())
+
+
+def _public(row: Row) -> Row:
+    """Only the mapping's own columns, since others may be private, with no local folder and no secret."""
+    names = {"source_name": say.address(row), "document_name": say.document(row)}
+    kept = {name: row.get(name) for name in (*COLUMNS, *_RELATION_COLUMNS)}
+    return kept | names | {"source_url": say.link(row) or say.address(row)}
+
+
+def answer(synthesis: Synthesis, findings: Sequence[Row], references: References) -> Answer:
+    rows = {row["claim_id"]: row for row in findings}
+
+    def cited(sentences: Iterable[CitedSentence]) -> list[Sentence]:
+        return [Sentence(text, references.cite(rows[claim] for claim in ids)) for text, ids in sentences]
+
+    summary = cited(synthesis.summary)
+    sections: dict[str, list[Sentence]] = {}
+    for title, sentences in synthesis.sections:
+        sections.setdefault(title, []).extend(cited(sentences))
+    written = (*synthesis.summary, *(sentence for section in synthesis.sections for sentence in section.sentences))
+    used = [rows[claim] for claim in dict.fromkeys(claim for sentence in written for claim in sentence.claim_ids)]
+    checks = "; ".join(f"{count:,} {words}" for words, count in Counter(map(say.standing, used)).items())
+    notes = [*synthesis.notes, *dict.fromkeys(remark for row in used for remark in row.get("remarks", ()))]
+    if synthesis.writer != "local":
+        notes.append(
+            f"Written by {synthesis.writer}. {synthesis.share_cited:.0%} of its sentences passed the citation check, "
+            f"and they cite {synthesis.share_preserved:.0%} of the distinct claims."
+        )
+        if uncited := references.cite(rows[claim] for claim in synthesis.left_out):
+            notes.append(f"Found only in the findings below: references {', '.join(map(str, uncited))}.")
+    return Answer(summary, sections, f"Claims cited: {checks}." if used else "", notes)
+
+
+def section(inquiry: Inquiry, written: Answer | None, references: References) -> Section:
+    runs, rows = inquiry.runs, {row["claim_id"]: row for row in inquiry.findings}
+    gaps = [{k: public_name(v) for k, v in gap.items() if v} for run in runs for gap in run.unavailable]
+    gaps = list({tuple(gap.items()): gap for gap in gaps}.values())
+    opposed = [[rows[i] for i in found["claim_ids"] if i in rows] for run in runs for found in run.contradictions]
+    found = Section(
+        inquiry.question,
+        written,
+        status=next((run.status for run in runs if run.status != "complete"), "complete"),
+        reasons=list(dict.fromkeys(reason for run in runs for reason in run.reasons)),
+        unavailable=gaps,
+        follow_ups=list(dict.fromkeys(query for run in runs for query in run.follow_ups)),
+        fallbacks=lines_of(row for row in inquiry.fallbacks if row.get("value") is not None),
+        disputes=disputes(inquiry.findings, references),
+        contradictions=[sides for claims in opposed if len(sides := _sentences(claims, references)) > 1],
+        topics=[_topic(focus, claims, inquiry, references) for focus, claims in inquiry.topics.items() if claims],
+    )
+    for gap in gaps:
+        if gap.get("subject") and found.topics:
+            _mark_missing(gap, found.topics, rows)
+    return found
+
+
+def _mark_missing(gap: dict[str, str], topics: list[Topic], rows: dict[str, Row]) -> None:
+    """Give a subject whose tool returned nothing a row beside those that have a value, so that the gap shows."""
+    metric = gap.get("metric") or gap["name"]
+    beside = next((t for t in topics if any(rows[claim].get("metric") == metric for claim in t.claim_ids)), topics[-1])
+    beside.figures.append(Line(f"{gap['subject']}: {metric}", "", "no data", gap["name"], checks="unavailable"))
+
+
+def disputes(findings: Iterable[Row], references: References) -> list[Dispute]:
+    found = []
+    for rows in grouped(findings, "comparison_id").values():
+        if not (kind := next((kind for kind in DISPUTED if any(row["relation"] == kind for row in rows)), None)):
+            continue
+        sides: dict[str, list[Line]] = {}
+        for line in lines_of(rows, references.cite):
+            sides.setdefault(line.value, []).append(line)
+        lead = min(rows, key=lambda row: (row.get("vintage") is not None, row.get("publication_date") or "~"))
+        if kind == "conflict" and all("forecast" in (row.get("scope") or "") for row in rows):
+            kind = "rival forecasts"
+        title = f"{say.measure(lead)}, {say.period(lead)}"
+        found.append(Dispute(kind, title, list(sides.values()), lead["stated_cause"], lead["stated_cause_locator"]))
+    return found
+
+
+def _topic(focus: str, rows: list[Row], inquiry: Inquiry, references: References) -> Topic:
+    figures = lines_of(filter(is_tabular, rows), references.cite)
+    prose = grouped((row for row in rows if not is_tabular(row)), "content_type")
+    technical, remarks = prose.pop("technical", []), prose.pop("financial", [])
+    news = sorted(
+        (r for found in prose.values() for r in found), key=lambda r: r["publication_date"] or "", reverse=True
+    )
+    in_order = [_sentences(found, references) for found in (remarks, news, technical)]
+    title = "" if focus == inquiry.question else focus[:1].upper() + focus[1:]
+    return Topic(title, figures, in_order[1], in_order[2], in_order[0], [row["claim_id"] for row in rows])
+
+
+def _sentences(rows: Iterable[Row], references: References) -> list[Sentence]:
+    """One for each wording from each source, however many figures it holds."""
+    same: dict[tuple[str, str], list[Row]] = {}
+    for row in rows:
+        same.setdefault((row["claim"], row["source_url"]), []).append(row)
+    sentences = []
+    for (text, _), found in same.items():
+        remarks = [remark for row in found for remark in row.get("remarks", ())]
+        if any(row["relation"] in DISPUTED for row in found):
+            remarks.append("Disputed: see Disagreements.")
+        figures = [row for row in found if row.get("value") is not None and row.get("content_type") != "technical"]
+        checks = dict.fromkeys([*map(say.standing, found), *({say.NO_PERIOD} & set(map(say.period, figures)))])
+        source = found[0].get("publisher") or say.document(found[0])
+        when = say.day(found[0].get("publication_date"))
+        sentences.append(Sentence(text, references.cite(found), when, source, "; ".join(checks), remarks))
+    return sentences
+
+
+def coverage(sources: Iterable[Source], cited: Iterable[Row]) -> list[Row]:
+    """A row for each source asked for, those that could not be read first."""
+    claims = Counter(row["source_url"] for row in cited)
+    listed = []
+    for source in sources:
+        row = vars(source) | {"made_by": "tool" if source.location.startswith("tool:") else None}
+        fetched = source.retrieved_at and not source.location.startswith("file:")
+        listed.append(
+            {
+                "document_name": say.document(row),
+                "source_name": say.address(row),
+                "link": say.link(row),
+                "publisher": source.publisher,
+                "published": "" if row["made_by"] or not source.sha256 else say.day(source.publication_date),
+                "retrieved": say.day(source.retrieved_at) if fetched else None,
+                "status": source.status,
+                "reason": source.reason,
+                "claims": claims[source.source_url],
+            }
+        )
+    return sorted(listed, key=lambda row: (row["status"] == "read", not row["claims"]))
+
+
+def left_out(inquiries: Iterable[Inquiry], rows: Iterable[Row], reviews: dict[str, Row]) -> list[Row]:
+    """Each reason, with where its claims were cited to. A claim that failed is not repeated in a report."""
+    places: dict[str, Counter[str]] = {}
+    for row in rows:
+        place = ", ".join(filter(None, (say.document(row), row.get("page") and f"page {row['page']}")))
+        if (review := reviews.get(row["claim_id"])) and (
+            said := ": ".join(filter(None, (review["reviewer"], review["note"])))
+        ):
+            place += f" ({said})"
+        places.setdefault(why_left_out(row) or "", Counter())[place] += 1
+    listed = [{"reason": why, "claims": found.total(), "places": list(found)} for why, found in places.items()]
+    beyond = [(f, n) for inquiry in inquiries for run in inquiry.runs for f, n in run.left_out.items() if n]
+    if beyond:
+        reason = "Weaker matches, beyond the number that a person can review"
+        listed.append({"reason": reason, "claims": sum(n for _, n in beyond), "places": [f for f, _ in beyond]})
+    return listed

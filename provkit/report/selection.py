@@ -1,0 +1,127 @@
+"""Which claims a report may hold, under which question, and why the others are left out."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from provkit.agents.citing import with_disputes
+from provkit.conflicts import annotate_conflicts
+from provkit.records.columns import DISPUTED, Row
+from provkit.records.frames import frame_of, rows_of
+from provkit.records.runs import RunRecord
+from provkit.report import wording as say
+from provkit.store import Store
+from provkit.workflows.reviewing import Scope, run_of, scoped_rows
+
+REJECTED = "Rejected in review"
+FALLBACK = "A fallback, which is never a finding"
+_UNPROVEN = "The source’s words could not be shown to support the claim"
+_FAILED_QUOTE = {
+    "near_miss": "The quotation differs from the source’s words",
+    "not_found": "The quotation is not in the source",
+}
+
+
+@dataclass
+class Inquiry:
+    """One question with all its runs, or the claims that belong to no run."""
+
+    question: str | None
+    runs: list[RunRecord] = field(default_factory=list)  # those that no later run has repeated
+    topics: dict[str, list[Row]] = field(default_factory=dict)  # findings by focus, best first
+    fallbacks: list[Row] = field(default_factory=list)
+
+    @property
+    def findings(self) -> list[Row]:
+        return [row for rows in self.topics.values() for row in rows]
+
+
+def why_left_out(row: Row) -> str | None:
+    """None for a finding: a claim that passed both checks, or that a person accepted."""
+    if row.get("made_by") == "fallback":
+        return FALLBACK
+    if row.get("review") in ("accepted", "rejected"):
+        return REJECTED if row["review"] == "rejected" else None
+    if row.get("quote") != "found":
+        return _FAILED_QUOTE.get(row.get("quote") or "", "The quotation could not be checked against its source")
+    return {"supported": None, "contradicted": "The source contradicts the claim"}.get(
+        row.get("support") or "", _UNPROVEN
+    )
+
+
+def select(store: Store, scope: Scope) -> tuple[list[Inquiry], list[Row]]:
+    """The inquiries in a scope, their findings annotated and joined by whatever disputes them, and the rows left out."""
+    rows = scoped_rows(store, scope)
+    stored = rows if scope is None else store.claim_rows()
+    known = {row["claim_id"]: row for row in (*stored, *rows)}
+    for row in with_disputes(store, [row for row in rows if not why_left_out(row)]):
+        known.setdefault(row["claim_id"], row)
+    findings = related(known.values())
+    rivals = grouped(findings.values(), "comparison_id")
+
+    run = run_of(scope)
+    inquiries, placed = [], set[str]()
+    for question, runs, topics in _outline(store.runs() if scope is None else [run] if run else [], rows):
+        inquiry, seen = Inquiry(question, runs), set(placed if question is None else ())
+        for focus, ids in topics.items():
+            inquiry.fallbacks += [known[i] for i in ids if i in known and known[i].get("made_by") == "fallback"]
+            found = [findings[claim] for claim in ids if claim in findings]
+            disputed = dict.fromkeys(row["comparison_id"] for row in found if row["relation"] in DISPUTED)
+            found += [row for comparison in disputed for row in rivals[comparison]]
+            inquiry.topics[focus] = list({r["claim_id"]: r for r in found if r["claim_id"] not in seen}.values())
+            seen.update(row["claim_id"] for row in found)
+        placed |= seen
+        if runs or inquiry.findings or inquiry.fallbacks:
+            inquiries.append(inquiry)
+    return inquiries, [row for row in rows if why_left_out(row)]
+
+
+def _outline(
+    runs: list[RunRecord], rows: list[Row]
+) -> Iterable[tuple[str | None, list[RunRecord], dict[str, list[str]]]]:
+    for question in dict.fromkeys(run.question for run in runs):
+        asked = [run for run in runs if run.question == question]
+        topics: dict[str, list[str]] = defaultdict(list)
+        for run in reversed(asked):
+            for focus, ids in run.claim_ids.items():
+                topics[focus] += ids
+        current = [asked[-1]]
+        for run in reversed(asked[:-1]):
+            if not set(run.claim_ids) <= {focus for later in current for focus in later.claim_ids}:
+                current.append(run)
+        yield question, current, topics
+    in_runs = {claim for run in runs for ids in run.claim_ids.values() for claim in ids}
+    loose = grouped((row for row in rows if row["claim_id"] not in in_runs), "focus")
+    yield None, [], {focus: [row["claim_id"] for row in found] for focus, found in loose.items()}
+
+
+def related(rows: Iterable[Row]) -> dict[str, Row]:
+    """The findings among these rows, annotated, by id. One that a left-out figure disputed has `remarks` saying so."""
+    kept, aside = list[Row](), list[Row]()
+    for row in rows:
+        if not (why := why_left_out(row)):
+            kept.append(row)
+        elif why in (REJECTED, _UNPROVEN) and row.get("value") is not None:
+            aside.append(row)
+    findings = {row["claim_id"]: row for row in rows_of(annotate_conflicts(frame_of(kept)))}
+    together = rows_of(annotate_conflicts(frame_of([*kept, *aside]))) if aside else []
+    for comparison in grouped((row for row in together if row["relation"] in DISPUTED), "comparison_id").values():
+        standing = [findings[row["claim_id"]] for row in comparison if row["claim_id"] in findings]
+        values = {row["value"] for row in standing}
+        gone = [row for row in comparison if row["claim_id"] not in findings and row["value"] not in values]
+        for row in standing:
+            row["remarks"] = list(dict.fromkeys(map(_remark, gone)))
+    return findings
+
+
+def _remark(row: Row) -> str:
+    fate = "was rejected in review" if row.get("review") == "rejected" else "is left out as unproven"
+    figure = f", {say.amount(row)}," if row.get("quote") == "found" and row.get("support") != "contradicted" else ""
+    return f"A differing figure{figure} cited to {say.document(row)} {fate}."
+
+
+def grouped(rows: Iterable[Row], column: str) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(row.get(column) or "", []).append(row)
+    return groups

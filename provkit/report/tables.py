@@ -1,0 +1,138 @@
+"""Figures as a great-tables table: measure, measurement period, value and source."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+import pandas as pd
+from great_tables import GT, loc, style
+
+from provkit.conflicts import annotate_conflicts
+from provkit.records.columns import DISPUTED, Row
+from provkit.records.errors import ClaimError
+from provkit.records.frames import rows_of
+from provkit.report import wording as say
+from provkit.report.page import environment, without_maths
+
+Cite = Callable[[Iterable[Row]], list[int]]
+_SHOWN = ("measure", "period", "value", "source", "checks")
+_MARKED_UP = ("source", "checks")
+_HIDDEN = ("amount", "unit", "relation")  # for choosing rows when styling
+
+
+@dataclass
+class Line:
+    """One value as one source gives it. A source that prints it twice has two locators."""
+
+    measure: str
+    period: str
+    value: str
+    document: str = ""
+    link: str | None = None
+    dated: str = ""
+    attributed_to: str | None = None
+    checks: str = ""
+    relation: str | None = None
+    amount: float | None = None
+    unit: str | None = None
+    locators: list[str] = field(default_factory=list)
+    cites: list[int] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+class _NotebookTable(GT):
+    def _repr_html_(self) -> str:
+        return without_maths(self.as_raw_html())
+
+    def __repr__(self) -> str:
+        return f"<GT: {say.counted(len(self._tbl_data), 'figure')}>"
+
+
+def financial_table(claims: pd.DataFrame) -> GT:
+    """The financial figures of a mapping dataframe, with disputed values together and shaded.
+
+    The result takes any great-tables styling. Its columns are `measure`, `period`, `value`, `source` and `checks`,
+    with `amount` (the number), `unit` and `relation` hidden. A note under it counts the claims that it leaves out.
+    """
+    if not isinstance(claims, pd.DataFrame) or "value" not in claims:
+        raise ClaimError("financial_table takes a mapping dataframe: study.claims, or claims_frame(records).")
+    standing = claims[claims["review"].ne("rejected").fillna(True)] if "review" in claims else claims
+    rows = [row for row in rows_of(annotate_conflicts(standing)) if is_tabular(row)]
+    lines = lines_of(rows)
+    table = table_of(lines)
+    if disputed := [index for index, line in enumerate(lines) if line.relation in DISPUTED]:
+        table = table.tab_style(style.fill("#fdf3dd"), loc.body(rows=disputed))
+    others = {"rejected": len(claims) - len(standing), "without a financial figure": len(standing) - len(rows)}
+    if left_out := [f"{say.counted(count, 'claim')} {why}" for why, count in others.items() if count]:
+        table = table.tab_source_note(f"Not shown: {'; '.join(left_out)}.")
+    return table.tab_options(table_font_size="13px", table_margin_left="0", column_labels_font_weight="bold")
+
+
+def is_tabular(row: Row) -> bool:
+    financial = (row.get("content_type") or "financial") == "financial" or row.get("made_by") in ("tool", "fallback")
+    return financial and row.get("value") is not None
+
+
+def by_measure(rows: Iterable[Row]) -> list[list[Row]]:
+    """Measures in the order they first appear, each in order of time with the rows of a comparison together."""
+    measures: dict[object, list[Row]] = {}
+    for index, row in enumerate(rows):
+        measures.setdefault(row.get("measure_id") or index, []).append(row)
+    for found in measures.values():
+        ends = {row.get("comparison_id"): row.get("period_end") for row in found if row.get("comparison_id")}
+        when = [ends.get(row.get("comparison_id")) or row.get("period_end") or "~" for row in found]
+        keys = [
+            (end, r.get("comparison_id") or "", r.get("publication_date") or "~")
+            for end, r in zip(when, found, strict=True)
+        ]
+        found[:] = [found[index] for index in sorted(range(len(found)), key=keys.__getitem__)]
+    return list(measures.values())
+
+
+def lines_of(rows: Iterable[Row], cite: Cite = lambda rows: []) -> list[Line]:
+    lines: dict[tuple[object, ...], Line] = {}
+    for group, found in enumerate(by_measure(rows)):
+        for row, value in zip(found, say.amounts(found), strict=True):
+            checks = say.standing(row) if row.get("quote") or row.get("made_by") == "fallback" else "unchecked"
+            line = Line(
+                say.measure(row), say.period(row), value, say.document(row), say.link(row), say.dated(row),
+                row.get("attributed_to"), checks, row.get("relation"), row["value"], row.get("unit"),
+            )  # fmt: skip
+            same = (
+                group,
+                row.get("comparison_id") or line.period,
+                value,
+                row.get("source_url"),
+                line.attributed_to,
+                checks,
+            )
+            line = lines.setdefault(same, line)
+            line.locators = list(dict.fromkeys(filter(None, (*line.locators, _short_locator(row)))))
+            line.cites = sorted({*line.cites, *cite([row])})
+            line.remarks = list(dict.fromkeys((*line.remarks, *row.get("remarks", ()))))
+    return list(lines.values())
+
+
+def _short_locator(row: Row) -> str:
+    """The page or heading, without the row and column that the measure and period already give."""
+    locator: str = row.get("locator") or ""
+    if locator.startswith("under “") and "”" in locator:
+        return locator[: locator.index("”") + 1]
+    return locator.partition(", ")[0] or (f"page {row['page']}" if row.get("page") else "")
+
+
+def table_of(lines: Sequence[Line], name: str | None = None) -> GT:
+    parts = vars(environment().get_template("parts.html").module)
+    data = pd.DataFrame(
+        [vars(line) | {column: str(parts[column](line)) for column in _MARKED_UP} for line in lines],
+        columns=[*_SHOWN, *_HIDDEN],
+    )
+    name = name or "figures-" + blake2b(repr(lines).encode(errors="replace"), digest_size=4).hexdigest()
+    return (
+        _NotebookTable(data, id=name)
+        .fmt(str, list(_MARKED_UP))  # a formatter's result is taken as HTML; the template has escaped it
+        .cols_hide(list(_HIDDEN))
+        .cols_label({column: column.capitalize() for column in _SHOWN})
+        .cols_align("left", list(_SHOWN))
+        .cols_align("right", "value")
+    )
