@@ -2,7 +2,6 @@
 
 import json
 import os
-from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,7 +18,7 @@ from provkit.report import content
 from provkit.report import wording as say
 from provkit.report.charts import chart, series_in
 from provkit.report.content import Reference, References, Section
-from provkit.report.page import environment, framed
+from provkit.report.page import data_url, environment, framed
 from provkit.report.selection import grouped, select
 from provkit.report.tables import table_of
 from provkit.sources.images import page_image
@@ -158,7 +157,3 @@ def _crops(store: Store, references: Sequence[Reference]) -> dict[int, str]:
                 continue  # the excerpt and its page number still stand
             crops[reference.number] = data_url("png", image)
     return crops
-
-
-def data_url(kind: str, image: bytes) -> str:
-    return f"data:image/{kind};base64,{b64encode(image).decode()}"

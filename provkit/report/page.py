@@ -1,6 +1,7 @@
 """What every page shares: the templates, and a safe way to sit in a notebook."""
 
 import re
+from base64 import b64encode
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
@@ -48,3 +49,7 @@ def framed(page: str, caption: str) -> str:
         "<head>", '<head><base href="about:srcdoc">', 1
     )  # or "#ref-1" would open the notebook's address
     return without_maths(environment().get_template("frame.html").render(page=page, caption=caption))
+
+
+def data_url(kind: str, image: bytes) -> str:
+    return f"data:image/{kind};base64,{b64encode(image).decode()}"

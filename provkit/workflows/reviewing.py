@@ -8,7 +8,7 @@ import pandas as pd
 from provkit.agents.citing import cite
 from provkit.conflicts import annotate_conflicts
 from provkit.figures.units import convert
-from provkit.records.columns import Row, claim_id
+from provkit.records.columns import COLUMNS, Row, claim_id
 from provkit.records.errors import ClaimError, StudyError
 from provkit.records.frames import frame_of, rows_of
 from provkit.records.runs import RunRecord
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from provkit.workflows.run import Run
 
 Scope: TypeAlias = "Run | pd.DataFrame | None"
+Overrides = dict[str, str | None]  # measure_override by claim id
 _ARRANGEMENT = ("content_type", "measure_override", "focus")
 
 
@@ -49,16 +50,18 @@ def scoped_rows(store: Store, scope: Scope) -> list[Row]:
     return list(given.values())
 
 
-def latest_reviews(store: Store) -> dict[str, Row]:
-    """The note, reviewer and time of each claim's last decision."""
-    names = ("note", "reviewer", "decided_at")
-    return {row["claim_id"]: {name: row[name] for name in names} for row in rows_of(store.decisions())}
+def latest_reviews(store: Store, claim_ids: Sequence[str] | None = None) -> dict[str, Row]:
+    """The note and reviewer of each claim's last decision."""
+    log = store.decisions()
+    log = log if claim_ids is None else log[log["claim_id"].isin(claim_ids)]
+    return {row["claim_id"]: {"note": row["note"], "reviewer": row["reviewer"]} for row in rows_of(log)}
 
 
 def keep(store: Store, rows: Sequence[Row]) -> None:
     """Store those of the rows that are only figures so far, so that a decision has a claim to belong to."""
     stored = {row["claim_id"] for row in store.claim_rows([row["claim_id"] for row in rows])}
-    store.save_claims(row for row in rows if row["claim_id"] not in stored)
+    if new := [{name: row.get(name) for name in COLUMNS} for row in rows if row["claim_id"] not in stored]:
+        store.save_claims(new)
 
 
 def decide(
@@ -114,29 +117,29 @@ def add_missed(store: Store, source: Source, start: int, end: int, wording: str 
     return store.claims([row["claim_id"] for row in rows])
 
 
-def merge_measures(store: Store, claim_ids: Sequence[str], reviewer: str | None = None) -> list[str]:
-    """Declare that these claims' measures are one. Returns the id of every claim and figure of those measures."""
+def merge_measures(store: Store, claim_ids: Sequence[str], reviewer: str | None = None) -> Overrides:
+    """Declare that these claims' measures are one, with all their figures. Returns the overrides that it replaced."""
     chosen = {row["claim_id"] for row in _figures(store, claim_ids)}
     rows = annotate_conflicts(frame_of(_everything(store).values()))
     measures = set(rows.loc[rows["claim_id"].isin(chosen), "measure_id"].dropna())
     if len(measures) < 2:
         raise ClaimError("Merging needs claims of at least two different measures.")
-    members = rows[rows["measure_id"].isin(measures)]
-    if len({convert(1, row["unit"])[1] for row in rows_of(members)}) > 1:
-        raise ClaimError(
-            f"Figures in {' and '.join(members['unit'].fillna('no unit').unique())} cannot be one measure."
-        )
-    return _name_measure(store, "merged", members["claim_id"].tolist(), reviewer)
+    members = rows_of(rows[rows["measure_id"].isin(measures)])
+    units = {convert(1, row["unit"])[1]: row["unit"] or "no unit" for row in members}
+    if len(units) > 1:
+        raise ClaimError(f"Figures in {' and '.join(units.values())} cannot be one measure.")
+    return _name_measure(store, "merged", members, reviewer)
 
 
-def split_measure(store: Store, claim_ids: Sequence[str], reviewer: str | None = None) -> list[str]:
-    """Declare that these claims are a measure of their own, apart from all others."""
-    return _name_measure(store, "split", [row["claim_id"] for row in _figures(store, claim_ids)], reviewer)
+def split_measure(store: Store, claim_ids: Sequence[str], reviewer: str | None = None) -> Overrides:
+    """Declare that these claims are a measure apart from all others. Returns the overrides that it replaced."""
+    return _name_measure(store, "split", _figures(store, claim_ids), reviewer)
 
 
-def _name_measure(store: Store, how: str, ids: list[str], reviewer: str | None) -> list[str]:
-    store.amend(ids, reviewer, measure_override=f"{how} {claim_id(how, ' '.join(sorted(ids)))[:8]}")
-    return ids
+def _name_measure(store: Store, how: str, rows: list[Row], reviewer: str | None) -> Overrides:
+    ids = sorted(row["claim_id"] for row in rows)
+    store.amend(ids, reviewer, measure_override=f"{how} {claim_id(how, ' '.join(ids))[:8]}")
+    return {row["claim_id"]: row.get("measure_override") for row in rows}
 
 
 def _everything(store: Store) -> dict[str, Row]:

@@ -1,0 +1,82 @@
+"""One claim with everything that a reviewer needs to judge it, as JSON for the panel."""
+
+import re
+
+from provkit.evidence.quotes import word_diff
+from provkit.records.columns import Row
+from provkit.records.document import Document, Table
+from provkit.records.figure import CellEvidence
+from provkit.report import wording as say
+from provkit.store import Store
+
+_AROUND = 320  # characters of context on each side
+_HEADER_ROWS, _NEAR_ROWS = 3, 4
+
+
+def brief(row: Row) -> Row:
+    return {
+        "id": row["claim_id"],
+        "claim": row["claim"],
+        "value": say.amount(row),
+        "document": say.document(row),
+        "dated": say.dated(row),
+        "locator": row.get("locator"),
+        "review": row.get("review") or "pending",
+    }
+
+
+def document_of(store: Store, row: Row) -> Document | None:
+    """The snapshot that the claim's offsets point into, if it has any."""
+    placed = row.get("excerpt_start") is not None and row.get("snapshot") and store.has_snapshot(row["snapshot"])
+    return store.document(row["snapshot"]) if placed else None
+
+
+def detail(store: Store, row: Row) -> Row:
+    excerpt, document = row.get("relevant_excerpt") or "", document_of(store, row)
+    cell, has_figure = CellEvidence.parse(excerpt), row.get("value") is not None
+    facts = {
+        "Figure": has_figure and " · ".join(filter(None, (say.amount(row), row.get("metric") and say.measure(row)))),
+        "Period": has_figure and " · ".join(filter(None, dict.fromkeys((say.period(row), say.days(row))))),
+        "Collected": row.get("collection_date"),
+        "According to": row.get("attributed_to"),
+        "Source": " · ".join(filter(None, dict.fromkeys((row.get("publisher"), say.address(row), say.dated(row))))),
+        "Source’s note": row.get("source_note") and f"“{row['source_note']}” {row.get('source_note_locator') or ''}",
+    }
+    shown = brief(row) | {
+        "facts": [[name, words] for name, words in facts.items() if words],
+        "states": [list(state) for state in say.states(row)],
+        "type": row.get("content_type"),
+        "cell": cell and cell._asdict(),
+        "excerpt": excerpt,
+        "has_page": bool(document and document.format == "pdf"),
+    }
+    if not document:
+        return shown
+    start, end = row["excerpt_start"], row["excerpt_end"]
+    if row.get("quote") == "near_miss":
+        shown["diff"] = [list(run) for run in word_diff(excerpt, document.text[start:end])]
+    if cell and (table := next((t for t in document.tables if t.start <= start < t.end), None)):
+        return shown | {"grid": _grid(document, table, start, end)}
+    # Split here, because JavaScript counts characters differently.
+    before, after = document.text[max(start - _AROUND, 0) : start], document.text[end : end + _AROUND]
+    before = re.sub(r"^\S*", "…", before, count=1) if start > _AROUND else before
+    after = after.rpartition(" ")[0] + " …" if end + _AROUND < len(document.text) else after
+    return shown | {"context": [before, document.text[start:end], after]}
+
+
+def _grid(document: Document, table: Table, start: int, end: int) -> list[list[Row]]:
+    """The table's top rows, which hold its headers, and the rows around the cell. An empty row marks a gap."""
+    at = next((i for i, row in enumerate(table.rows) if row.cells and row.cells[-1].end > start), 0)
+    near = range(max(at - _NEAR_ROWS, 0), min(at + _NEAR_ROWS, len(table.rows)))
+    grid: list[list[Row]] = []
+    for index in sorted({*range(min(_HEADER_ROWS, len(table.rows))), *near}):
+        if index == near.start > _HEADER_ROWS:
+            grid.append([])
+        cells, column = list[Row](), 0
+        for cell in table.rows[index].cells:
+            if cell.first > column:
+                cells.append({"text": "", "span": cell.first - column})
+            marked, column = cell.start < end and start < cell.end, cell.last + 1
+            cells.append({"text": document.text[cell.start : cell.end], "span": column - cell.first, "marked": marked})
+        grid.append(cells)
+    return grid
