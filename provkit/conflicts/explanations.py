@@ -119,6 +119,8 @@ def explanation(relation: str, readings: Sequence[Reading], more: int = 0, cause
             text += f", {'later' if reading.disagrees(before) else 'also'} printed as {figure}"
     else:
         lead = "Forecasts differ" if relation == "conflict" and readings[0].meaning.forecast else _LEADS[relation]
+        if relation == "different_scope" and readings[0].row.label == readings[1].row.label:
+            lead = "One label in two places, taken to be of different scopes"
         text = f"{lead if len(figures) > 1 else 'One source repeats its figure'}: {'; '.join(figures)}"
     text += f"; and {more:,} more." if more else "."
     return f"{text} Stated cause ({cause.locator}): “{cause.words}”" if cause else text

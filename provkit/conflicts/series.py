@@ -16,9 +16,9 @@ from provkit.conflicts.words import QUALIFIERS, TITLE_FILLER
 from provkit.figures.terms import name_key, plain_words
 
 _NEIGHBOURS = 4  # in order of value, those among which a rounded figure looks for its original
-_LEAST_OF_THE_WORLD = 0.6
+_LEAST_OF_THE_WORLD = 0.6  # rival estimates are seldom further apart, and one region is seldom more
 _WRITTEN_TO_STAND_ALONE = ("", "import", "tool")  # values of made_by
-_SPARE_WORDS = 2
+_SPARE_WORDS = 3  # beyond its label, in a plain sentence
 _TELLING = 100  # a value this many times its rounding is not shared by chance
 
 
@@ -30,7 +30,7 @@ class _Series:
         self.printed: dict[Hashable, Reading] = {}
         self.by_period: dict[Hashable, Reading] = {}
         self.origins: set[str] = set()
-        self.has_cell = False
+        self.cell: Reading | None = None  # the first that a table prints
         self.joined: Self | None = None
         self.add(readings)
 
@@ -38,7 +38,7 @@ class _Series:
         for reading in readings:
             self.readings.append(reading)
             self.origins.add(reading.origin)
-            self.has_cell |= bool(reading.cell)
+            self.cell = self.cell or (reading if reading.cell else None)
             if reading.period:
                 for known, key in ((self.printed, _printing(reading)), (self.by_period, reading.period)):
                     if key not in known or reading.width < known[key].width:
@@ -149,10 +149,12 @@ def _lines(readings: Sequence[Reading]) -> Iterable[list[Reading]]:
 
 
 def _stands_alone(reading: Reading) -> bool:
-    """Someone wrote the claim to be read by itself, or its sentence says plainly whose figure it is."""
+    """Someone wrote the claim to be read by itself, or its sentence says whose figure it is and hardly more."""
     if reading.cell:
         return False
-    return reading.row.made_by in _WRITTEN_TO_STAND_ALONE or (_names_its_subject(reading) and _is_plain(reading))
+    return reading.row.made_by in _WRITTEN_TO_STAND_ALONE or (
+        len(_heading(reading)) < 2 and _names_its_subject(reading)
+    )
 
 
 def _names_its_subject(reading: Reading) -> bool:
@@ -160,13 +162,18 @@ def _names_its_subject(reading: Reading) -> bool:
 
 
 def _place(reading: Reading) -> Hashable:
-    if cell := reading.cell:
-        return _title(cell.title) - reading.measure.words, content(cell.row), "total" in cell.row.lower()
-    return _title(reading.row.claim)
+    """The same for one row of one table, or one sentence, in each edition of a report."""
+    cell = reading.cell
+    return _heading(reading), cell and (content(cell.row), "total" in cell.row.lower())
+
+
+def _heading(reading: Reading) -> frozenset[str]:
+    """What a cell's title, or a sentence, says beyond the label."""
+    return _topic(reading.cell.title if reading.cell else reading.row.claim) - reading.measure.words
 
 
 @lru_cache(maxsize=1 << 12)
-def _title(text: str) -> frozenset[str]:
+def _topic(text: str) -> frozenset[str]:
     return frozenset(term for term in content(text) if not term[0].isdigit()) - TITLE_FILLER
 
 
@@ -235,25 +242,29 @@ def _one_thing(one: _Series, other: _Series) -> bool:
             bool(reading.row.vintage) or reading.meaning.detail > 2 or _is_plain(reading) or _names_its_subject(reading)
         )
 
-    return not (one.has_cell and other.has_cell) and all(s.has_cell or is_clear(s.readings[0]) for s in (one, other))
+    if one.cell and other.cell:
+        shorter, longer = sorted((_heading(one.cell), _heading(other.cell)), key=len)
+        return shorter <= longer and one.cell.row.source_url != other.cell.row.source_url
+    return all(series.cell or is_clear(series.readings[0]) for series in (one, other))
 
 
 def _contradict(one: _Series, other: _Series) -> bool:
     """Whether one document names the same measure in full twice: plainly, and under a label particular to it."""
     first, second = one.readings[0], other.readings[0]
-    sentences = [series.readings[0] for series in (one, other) if not series.has_cell]
+    sentences = [series.readings[0] for series in (one, other) if not series.cell]
     if len(sentences) == 2:
         # Parallel sections repeat their wording, and neighbouring sentences set one thing against another.
         apart = abs(first.row.figure_start - second.row.figure_start)
-        if _place(first) == _place(second) or apart < len(first.row.claim) + len(second.row.claim):
+        if _topic(first.row.claim) == _topic(second.row.claim) or apart < len(first.row.claim) + len(second.row.claim):
             return False
-    return (
-        bool(sentences)
-        and own_label(first) == own_label(second)
-        and all(_is_plain(reading) and (reading.meaning.detail > 1 or _stands_alone(reading)) for reading in sentences)
-    )
+    return bool(sentences) and own_label(first) == own_label(second) and all(map(_names_it_in_full, sentences))
+
+
+def _names_it_in_full(reading: Reading) -> bool:
+    particular = reading.meaning.detail > 0 and len(content(reading.row.metric)) > 1
+    return _stands_alone(reading) or (particular and _is_plain(reading))
 
 
 def _is_plain(reading: Reading) -> bool:
     """Whether a sentence says little but its label, so that no scope can hide in its other words."""
-    return len(_title(reading.row.claim) - reading.measure.words) <= _SPARE_WORDS
+    return len(_heading(reading)) <= _SPARE_WORDS

@@ -207,3 +207,10 @@ def test_the_main_statement_is_the_revision_when_a_note_shows_a_step_on_the_way(
     main = cell(5_500, "Income", "2026-03-01", vintage="revised")
     step = cell(5_870, "Income", "2026-03-01", page=9, vintage="revised")
     assert relations(cell(6_100, "Income"), main, step) == ["revision", "revision", "different_scope"]
+
+
+def test_a_sentence_with_a_story_of_its_own_does_not_contradict_a_table():
+    label = {"metric": "repeat purchase rate", "unit": "%"}
+    claim = "In the pilot at three coastal shops run by franchisees, the repeat purchase rate was 27%."
+    sentence = row(27, "wrenfield", made_by="provkit", claim=claim, **label)
+    assert relations(sentence, cell(72, "Results", **label)) == ["different_scope", "different_scope"]
