@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from provkit.conflicts import annotate_conflicts as annotate_conflicts
     from provkit.conflicts import comparisons as comparisons
     from provkit.conflicts import measure_grid as measure_grid
-    from provkit.evidence import check_claim as check_claim
+    from provkit.evidence.support import check_claim as check_claim
     from provkit.figures import parse_figures as parse_figures
     from provkit.mapping import claims_frame as claims_frame
     from provkit.mapping import save_claims as save_claims
@@ -36,7 +36,7 @@ _HOMES = {
     "Study": "study",
     "Turn": "agents.interface",
     "annotate_conflicts": "conflicts",
-    "check_claim": "evidence",
+    "check_claim": "evidence.support",
     "claims_frame": "mapping",
     "comparisons": "conflicts",
     "measure_grid": "conflicts",

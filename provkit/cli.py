@@ -27,22 +27,29 @@ Kept = Annotated[Path | None, typer.Option("--study", help="Keep the work in thi
 
 
 @contextmanager
-def _study_of(sources: list[str], path: Path | None, out: Path) -> Iterator["Study"]:
+def _study_of(sources: list[str], path: Path | None, out: Path, *others: Path) -> Iterator["Study"]:
     from provkit.study import Study
 
     try:
+        _protect_inputs([*sources, *others, *filter(None, [path])], out)
         with TemporaryDirectory() as scratch, Study(path or Path(scratch, "study.provkit")) as study:
             added = study.add(*sources)
-            if out.exists() and (out.resolve().as_uri() in set(added["source_url"]) or (path and out.samefile(path))):
-                raise ProvkitError(
-                    f"--out would overwrite {out.name}, which is one of the inputs. Choose another name."
-                )
             for name, reason in added.loc[added["reason"].notna(), ["source_name", "reason"]].to_numpy():
                 typer.echo(f"{name}: {reason}", err=True)
             yield study
     except ProvkitError as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(2) from None
+
+
+def _protect_inputs(inputs: list[str | Path], out: Path) -> None:
+    from provkit.sources import is_own_export
+    from provkit.workflows.finding import find_sources
+
+    for item in find_sources(inputs):
+        # A report that an earlier run left in a folder of sources is not one of them.
+        if item.location == out.resolve().as_uri() and not (item.group and is_own_export(out.read_bytes())):
+            raise ProvkitError(f"--out would overwrite {out.name}, which is an input. Choose another name.")
 
 
 def _finish(study: "Study", out: Path, summary: str) -> None:
@@ -88,7 +95,7 @@ def audit(
     kept: Kept = None,
 ) -> None:
     """Check each sentence of a report against the source that it cites. Exits 1 if one is contradicted."""
-    with _study_of(sources or [], kept, out) as study:
+    with _study_of(sources or [], kept, out, report) as study:
         result = study.audit(report, fetch)
         result.save(out)
         typer.echo(f"{result.summary}. Wrote {out}")

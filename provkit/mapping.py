@@ -38,6 +38,7 @@ _NARROWING = WORDS["qualifiers"] | {"forecast", "excluding", "including", "segme
 _KNOWN = frozenset(col.COLUMNS)
 # A spreadsheet runs a CSV cell that starts like this. A leading apostrophe stops it, and is taken off when read back.
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_ADDRESS = re.compile(r"(?:file|https?):/\S+", re.I)
 _LONGEST_CELL = 32_767
 
 
@@ -151,7 +152,8 @@ def claim_rows(record: Row, context: Context | None = None) -> list[Row]:
             if period and period.start and period.end:
                 row |= {"period_start": period.start.isoformat(), "period_end": period.end.isoformat()}
         place = col.figure_place(claim, figure) if figure else 0
-        row["claim_id"] = col.claim_id(base["source_name"], excerpt or record["locator"], place, claim)
+        overruled = "".join(f" {record[n]}" for n in col.FIGURE_COLUMNS if n in record and record[n] != row.get(n))
+        row["claim_id"] = col.claim_id(record["source_url"], excerpt or record["locator"], place, claim + overruled)
         kept = {name: row[name] for name in ("measurement_period", "period_start", "period_end") if keeps_own_period}
         rows.append(row | record | kept | ({"claim_id": row["claim_id"]} if len(figures) > 1 else {}))
     return rows
@@ -197,11 +199,14 @@ def completed(figure: Figure, printed: Figure | None) -> Figure:
 
 
 def shareable(claims: pd.DataFrame) -> list[Row]:
-    """The rows with no local folder and no secret in `source_url`."""
+    """The rows with no local folder, and no secret in any address."""
     rows = rows_of(claims)
     for row in rows:
-        url = row.get("source_url") or ""
-        row["source_url"] = (url.startswith("file:") and row.get("source_name")) or public_name(url)
+        if (row.get("source_url") or "").startswith("file:") and row.get("source_name"):
+            row["source_url"] = row["source_name"]
+        for name, value in row.items():
+            if isinstance(value, str) and (name == "source_url" or _ADDRESS.fullmatch(value)):
+                row[name] = public_name(value)
     return rows
 
 

@@ -121,7 +121,7 @@ class Study:
 
     def decide(self, claim_id: Ids, decision: str, note: str | None = None, reviewer: str | None = None) -> None:
         """Record `accepted`, `rejected` or `pending` for one claim or figure, or for several."""
-        self._store.decide(_listed(claim_id), decision, note, reviewer)
+        reviewing.decide(self._store, _listed(claim_id), decision, note, reviewer)
 
     def correct(self, claim_id: str, wording: str) -> pd.DataFrame:
         """Reject a claim's wording, and check a new one against the same evidence. Returns the new rows."""
@@ -129,7 +129,7 @@ class Study:
 
     def set_type(self, claim_id: Ids, content_type: str) -> None:
         """Have reports show claims as `financial`, `news` or `technical`."""
-        self._store.amend(_listed(claim_id), content_type=content_type)
+        reviewing.set_type(self._store, _listed(claim_id), content_type)
 
     def merge_measures(self, claim_ids: Ids) -> None:
         """Say that these claims measure the same thing, so that they are compared."""

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from provkit.figures.tagging import tag_of
 from provkit.figures.terms import terms
 from provkit.store import Store
 from provkit.store.question import SLIGHT, Concept, Question
@@ -14,8 +15,8 @@ Words = frozenset[str]
 # What a concept earns when the evidence holds it, holds a related word, or stands under a heading or title that does.
 _OWN, _RELATED, _NEARBY = 1.0, 0.8, 0.6
 _ENOUGH = 0.66
-_LONG_QUESTION = 4  # concepts: from here on, one may be missing
-_ALTERNATIVES = re.compile(r",|;|/| and | or ")
+_LONG_QUESTION = 4  # concepts: from here on, a verb or an adjective may be missing
+_ALTERNATIVES = re.compile(r",|;|/| (?:and|or|vs\.?|versus|against|compared? (?:with|to)) ")
 _TYPES = {"technical": "technical", "technology": "technical", "engineering": "technical", "news": "news"}
 
 
@@ -42,6 +43,10 @@ def _earns(concept: Concept, own: Words, nearby: Words) -> float:
     return 0
 
 
+def _is_noun(concept: Concept) -> bool:
+    return tag_of(concept.wordings[0].lower()) in "nN"
+
+
 @dataclass(frozen=True)
 class Brief:
     question: Question  # evidence must hold its concepts
@@ -64,7 +69,7 @@ class Brief:
         names = (concept for concept in (*earned, *self.background) if concept.is_name)
         topical = [worth for concept, worth in earned.items() if not concept.is_name]
         if (
-            (len(earned) < _LONG_QUESTION and not all(earned.values()))
+            any(not worth and (len(earned) < _LONG_QUESTION or _is_noun(c)) for c, worth in earned.items())
             or max(topical, default=_OWN) <= _NEARBY
             or not all(_earns(name, own, nearby) for name in names)
         ):
@@ -90,22 +95,36 @@ def briefs_for(store: Store, question: str, focus: str | None) -> list[Brief]:
     who, when = (own if own.subjects else whole), (own if own.periods else whole)
     asked = replace(when, concepts=own.concepts, subjects=who.subjects, subject_words=who.subject_words)
     briefs = []
-    for group in _alternatives(store, text, own.concepts):
-        content_type = next((_TYPES[c.wordings[0].lower()] for c in group if c.wordings[0].lower() in _TYPES), None)
-        concepts = tuple(concept for concept in group if concept.wordings[0].lower() not in _TYPES)
+    for part in _alternatives(store, text, asked):
+        kinds = {concept: _TYPES.get(concept.wordings[0].lower()) for concept in part.concepts}
+        content_type = next(filter(None, kinds.values()), None)
+        concepts = tuple(concept for concept, kind in kinds.items() if not kind)
         if concepts or content_type:
-            briefs.append(Brief(replace(asked, concepts=concepts), whole.concepts * (text != question), content_type))
-        elif whole.concepts or asked.subjects:  # a focus such as "key facts" narrows nothing
-            briefs.append(Brief(replace(asked, concepts=whole.concepts)))
+            briefs.append(Brief(replace(part, concepts=concepts), whole.concepts * (text != question), content_type))
+        elif whole.concepts or part.subjects:  # a focus such as "key facts" narrows nothing
+            briefs.append(Brief(replace(part, concepts=whole.concepts)))
     return briefs
 
 
-def _alternatives(store: Store, text: str, concepts: tuple[Concept, ...]) -> list[tuple[Concept, ...]]:
-    parts = [{concept.term for concept in question_of(store, part).concepts} for part in _ALTERNATIVES.split(text)]
-    groups = [group for part in parts if (group := tuple(concept for concept in concepts if concept.term in part))]
-    if len(groups) < 2 or set().union(*groups) != set(concepts):  # the "and" may be part of a measure's name
-        return [concepts]
-    names = tuple(concept for concept in concepts if concept.is_name)
-    topics = tuple(concept for concept in concepts if not concept.is_name)
-    # "Sales in Europe and Asia" shares its topic, and "sales and costs in Europe" its name.
-    return [group + topics * set(group).isdisjoint(topics) + names * set(group).isdisjoint(names) for group in groups]
+def _alternatives(store: Store, text: str, asked: Question) -> list[Question]:
+    parts = [
+        part for words in _ALTERNATIVES.split(text) if (part := question_of(store, words)).concepts or part.subjects
+    ]
+    by_term = {concept.term: concept for concept in asked.concepts}
+    if len(parts) < 2 or {concept.term for part in parts for concept in part.concepts} != set(by_term):
+        return [asked]  # the "and" may be part of a measure's name
+    groups = [tuple(by_term[concept.term] for concept in part.concepts) for part in parts]
+    names = tuple(concept for concept in asked.concepts if concept.is_name)
+    topics = tuple(concept for concept in asked.concepts if not concept.is_name)
+    # In "Acme and Birch" a name stands for another company; in "Acme in Europe and Asia" it does not.
+    rivals = any(part.subjects and set(group).isdisjoint(names) for part, group in zip(parts, groups, strict=True))
+    questions = []
+    for part, group in zip(parts, groups, strict=True):
+        named = not set(group).isdisjoint(names)
+        who = part if part.subjects or (rivals and named) else asked
+        # "Sales in Europe and Asia" shares its topic, and "sales and costs in Europe" its name.
+        concepts = (
+            group + topics * set(group).isdisjoint(topics) + names * (not named and not (rivals and part.subjects))
+        )
+        questions.append(replace(asked, concepts=concepts, subjects=who.subjects, subject_words=who.subject_words))
+    return questions

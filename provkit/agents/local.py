@@ -21,6 +21,7 @@ REVIEWABLE = 14  # claims for a focus, before the figures that dispute them
 _PASSAGES = 60
 _SOURCES = 16
 _SHORTEST_SENTENCE = 25
+_NAME = re.compile(r"\b[A-Z][a-z]+")
 _FADE = 0.94
 _TELLING_DIGITS = 1000  # an amount this precise does not recur by chance, whatever its label
 _WHOLE = frozenset(terms("total consolidated global worldwide"))
@@ -105,6 +106,7 @@ class _Reader:
         self.brief, self.passages, self.source, self.asked = brief, passages, passages[0].source, brief.asked
         self.document, self.ledger = store.document_of(self.source), store.ledger(self.source)
         self.title = words_of(self.source.document_name) | words_of(self.source.subject)
+        self.names = words_of(" ".join(c.wordings[0] for c in brief.question.concepts if c.is_name))
         periods = (parse_period(label, store.context(self.source)) for label in brief.question.periods)
         self.periods = [period for period in periods if period]
 
@@ -132,10 +134,13 @@ class _Reader:
         cell = CellEvidence.parse(row["relevant_excerpt"])
         own = label | words_of(cell.row if cell else row["claim"])
         whose = label if row["subject"] and row["metric"] else own | self.title
-        if score := self._score(row["excerpt_start"], own, whose, prior):
+        # A title that names one country or firm does not speak for a figure about another.
+        names = words_of(" ".join(_NAME.findall(f"{row['subject'] or ''} {'' if cell else row['scope'] or ''}")))
+        title = self.title if names <= self.title | self.asked else self.title - self.names
+        if score := self._score(row["excerpt_start"], own, whose, prior, self.title - title):
             measure = self._measure_words(row)
             exactness = len(measure & self.asked) / len(measure) if measure else 0
-            direct = exactness == 1 and self.brief.names_all(label, self.title)
+            direct = exactness == 1 and self.brief.names_all(label, title)
             # A sentence explains itself, and a figure with no period is hard to use.
             score += 0.5 * exactness + 0.15 * (cell is None) + 0.1 * bool(row["period_end"])
             whole_period = any(_is_whole(period_of(row), period) for period in self.periods)
@@ -158,12 +163,12 @@ class _Reader:
         if score := self._score(start, own, own | self.title if topical else own, prior):
             yield from self._candidate(0, score + 0.15 * topical, plain_row(self.document, self.source, start, end))
 
-    def _score(self, offset: int, own: Words, whose: Words, prior: float) -> float:
+    def _score(self, offset: int, own: Words, whose: Words, prior: float, doubted: Words = frozenset()) -> float:
         subjects = self.brief.question.subjects
         if subjects and not any(words_of(subject.split()[0]) <= whose for subject in subjects):
             return 0
         block = self.document.block_at(offset)
-        nearby = self.title | words_of(block.heading if block else None)
+        nearby = (self.title | words_of(block.heading if block else None)) - doubted
         coverage = self.brief.coverage(own, nearby)
         return coverage and coverage + 0.4 * self.brief.relevance(own, nearby) + 0.3 * prior
 

@@ -21,6 +21,7 @@ _PROVENANCE = (
     "quote_reason", "support_reason", "checked_by",
     "made_by",  # provkit (machine-read), model, import, person, tool or fallback
     "run_id", "focus",
+    "supplied",  # the figure's columns that an imported record gave itself
     "source_name",  # what displays and exports show for source_url: no local folder, no secret
     "retrieved_at",
     "snapshot",  # the sha256 of the bytes that the offsets below refer to

@@ -71,7 +71,10 @@ def _related() -> dict[tuple[str, ...], tuple[str, ...]]:
     return related
 
 
-def read_question(text: str, sources: Iterable[Source], own_synonyms: Iterable[list[str]] = ()) -> Question:
+def read_question(
+    text: str, sources: Iterable[Source], names: Iterable[str], own_synonyms: Iterable[list[str]]
+) -> Question:
+    """`names` are the subjects of the study's figures, by which a name is known even without its capital."""
     text = _HOW_BIG.sub("what size", text)
     found = find_periods(text, Context())
     rest = text
@@ -84,8 +87,9 @@ def read_question(text: str, sources: Iterable[Source], own_synonyms: Iterable[l
             subjects.add(name)
             naming |= places
     wordings = _wordings() | {terms(name): (*_wordings().get(terms(name), ()), *g) for g in own_synonyms for name in g}
+    first_words = {name.split()[0].casefold() for name in names if name[:1].isupper()}
     return Question(
-        _concepts(text, [word for index, word in enumerate(words) if index not in naming], wordings),
+        _concepts(text, [word for index, word in enumerate(words) if index not in naming], wordings, first_words),
         frozenset(subjects),
         tuple(dict.fromkeys(word for index in sorted(naming) for word in plain_words(words[index][0]))),
         tuple(text[start:end] for start, end, _ in found),
@@ -131,7 +135,7 @@ def _is_vocabulary(word: str) -> bool:
 
 
 def _concepts(
-    text: str, words: list[re.Match[str]], wordings: dict[tuple[str, ...], tuple[str, ...]]
+    text: str, words: list[re.Match[str]], wordings: dict[tuple[str, ...], tuple[str, ...]], names: set[str]
 ) -> tuple[Concept, ...]:
     words = [word for word in words if terms(word[0])]
     headline = all(not word[0].islower() for word in words) and len(words) > 2
@@ -147,7 +151,8 @@ def _concepts(
         index += length
         if known or (key[0] not in _stems("asking") and (len(phrase) > 1 or not phrase.isascii())):
             opens = text[: first.start()].rstrip()[-1:] in ".?!:"
-            is_name = not (known or opens or headline) and first[0][0].isupper()
+            case_tells = not (opens or headline or text.islower())
+            is_name = not known and (first[0][0].isupper() if case_tells else phrase.casefold() in names)
             spelled = tuple(dict.fromkeys((phrase, *wordings.get(key, ()))))
             aside = "?" in text and not _ASKS.match(text, first.start())
             weight = 1.0 if known or is_name else SLIGHT if aside or key[0] in _stems("judging") else 0.7

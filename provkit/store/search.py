@@ -44,7 +44,8 @@ def add_synonyms(store: Store, words: Sequence[str]) -> None:
 
 
 def question_of(store: Store, text: str) -> Question:
-    return read_question(text, store.sources(), store.recall("setting", "synonyms") or [])
+    names = (name for held in store.subjects().values() for name in held)
+    return read_question(text, store.sources(), names, store.recall("setting", "synonyms") or [])
 
 
 def search(store: Store, query: str, k: int = 5, sources: Iterable[Source] | None = None) -> list[Passage]:

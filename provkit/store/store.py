@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from provkit.figures.terms import name_key
 from provkit.records.columns import CONTENT_TYPES, Row
 from provkit.records.errors import ClaimError, StudyError
 from provkit.records.frames import frame_of, frame_of_columns
@@ -20,6 +21,7 @@ from provkit.store.snapshots import Snapshots, source_columns
 
 DECISIONS = ("accepted", "rejected", "pending")
 _SEEN = ("value", "value_high", "unit", "period_start", "period_end")
+_WATCHED = ("subject", "quote", "support")
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _KEEP_PLACE = "ON CONFLICT DO UPDATE SET record = excluded.record"
 
@@ -93,6 +95,21 @@ class Store(Snapshots):
         """Append to the log. It is on disk when this returns."""
         if decision not in DECISIONS:
             raise ClaimError(f"{decision!r} is not a decision. Use one of: {', '.join(DECISIONS)}.")
+        self._log(claim_ids, decision, note, reviewer)
+
+    def reopen(self, claim_ids: Sequence[str], reason: str) -> None:
+        """Make stale the decisions on these claims, for a reason that their values do not show."""
+        decided = [row["claim_id"] for row in self.claim_rows(claim_ids) if row["review"] in ("accepted", "rejected")]
+        self._log(decided, "stale", reason, "provkit")
+
+    def rename_claim(self, old: str, new: str) -> None:
+        """Drop a claim that turns out to be another, and hand over what people said of it."""
+        with self.database.transaction() as connection:
+            connection.execute("DELETE FROM claims WHERE claim_id = ?", (old,))
+            for table in ("decisions", "amendments"):
+                connection.execute(f"UPDATE {table} SET claim_id = ? WHERE claim_id = ?", (new, old))
+
+    def _log(self, claim_ids: Sequence[str], decision: str, note: str | None, reviewer: str | None) -> None:
         with self.database.transaction() as connection:
             rows = self.claim_rows(claim_ids)
             if unknown := set(claim_ids) - {row["claim_id"] for row in rows}:
@@ -100,7 +117,7 @@ class Store(Snapshots):
             made = (decision, note, reviewer or _user(), now())
             connection.executemany(
                 "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                [(row["claim_id"], *made, json.dumps({n: row.get(n) for n in (*_SEEN, "quote")})) for row in rows],
+                [(row["claim_id"], *made, json.dumps({n: row.get(n) for n in (*_SEEN, *_WATCHED)})) for row in rows],
             )
 
     def decisions(self) -> pd.DataFrame:
@@ -162,8 +179,12 @@ class Store(Snapshots):
 
 def _review(row: Row, decision: str, saved: str) -> str:
     seen = json.loads(saved)
-    lost_its_evidence = row.get("quote") not in (seen["quote"], "found")
-    changed = lost_its_evidence or any(row.get(name) != seen[name] for name in _SEEN)
+    weaker = row.get("quote") not in (seen["quote"], "found") or row.get("support") not in (
+        seen["support"],
+        "supported",
+    )
+    someone_else = seen["subject"] and name_key(seen["subject"]) != name_key(row.get("subject") or seen["subject"])
+    changed = weaker or someone_else or any(row.get(name) != seen[name] for name in _SEEN)
     return "stale" if changed and decision != "pending" else decision
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from provkit.agents.citing import checked, cite
 from provkit.figures.ledger import Ledger
 from provkit.records.columns import Row
+from provkit.records.figure import CellEvidence
 from provkit.records.source import Source
 from provkit.sources.reading import basis
 from provkit.store import Store
@@ -36,27 +37,29 @@ def follow_source(store: Store, earlier: Source, source: Source) -> None:
     measures = by_measure(ledger)
     rows: list[Row] = []
     successors: dict[str, Row] = {}
+    doubtful = []
     for old in claims:
-        made = {name: old.get(name) for name in ("made_by", "run_id", "focus")}
-        if old["claim_id"] in places:
-            rows.append(checked(store, source, ledger.row(places[old["claim_id"]])) | made)
-            continue
+        made = {name: old.get(name) for name in ("claim_id", "made_by", "run_id", "focus")}
         machine_read = old["made_by"] == made_by(earlier)
-        if machine_read and old.get("value") is not None:
-            new = None  # the same evidence would have had the same id
+        new: Row | None = None
+        if old["claim_id"] in places:
+            new = checked(store, source, ledger.row(places[old["claim_id"]]))
         elif not machine_read:
             new = recheck(store, source, old)
-        else:
+        elif old.get("value") is None:  # a figure with the same evidence would have had the same id
             new = _same_sentence(store, source, old)
         if new and (new["quote"] == "found" or old["quote"] != "found"):
             rows.append(new | made)
+            doubtful += [old["claim_id"]] * _may_be_another_printing(store, old, new)
             continue
-        now = measures.get(measure(old), [])[:1]
-        says = f" It now gives {now[0]['value_text']} ({now[0]['locator']})." if now else ""
+        was = store.document(old["snapshot"]).text if old.get("snapshot") else ""
+        rivals = [row for row in measures.get(measure(old), []) if not _printed_in(was, store, source, row)]
+        says = f" It now gives {rivals[0]['value_text']} ({rivals[0]['locator']})." if rivals else ""
         # The claim keeps its own snapshot, so that what was once read can still be shown.
         rows.append(old | {"quote": "not_found", "quote_reason": f"The source has changed since this was cut.{says}"})
-        if now and machine_read and old["quote"] == "found":
-            successors[old["claim_id"]] = checked(store, source, now[0]) | made
+        if rivals and machine_read and old["quote"] == "found":
+            successors[old["claim_id"]] = made | checked(store, source, rivals[0])
+    store.reopen(doubtful, "The source prints these words more than once, and this one's heading has changed.")
     store.save_claims([*successors.values(), *rows])
     for run in store.runs() if successors else ():
         grown = {
@@ -66,9 +69,30 @@ def follow_source(store: Store, earlier: Source, source: Source) -> None:
         store.save_run(replace(run, claim_ids=grown))
 
 
+def _printed_in(earlier_text: str, store: Store, source: Source, row: Row) -> bool:
+    """Whether this sentence or table line was there before, and so replaces nothing."""
+    text = store.document_of(source).text
+    start = row["excerpt_start"]
+    start = text.rfind("\n", 0, start) + 1 if CellEvidence.parse(row["relevant_excerpt"]) else start
+    return text[start : row["excerpt_end"]] in earlier_text
+
+
+def _may_be_another_printing(store: Store, old: Row, new: Row) -> bool:
+    """Repeated words are told apart only by their order, which an edit can shift onto another heading."""
+    if old["quote"] != "found" or old["snapshot"] == new["snapshot"] or CellEvidence.parse(old["relevant_excerpt"]):
+        return False
+    headings, repeated = set(), False
+    for row in (old, new):
+        document = store.document(row["snapshot"])
+        block = document.block_at(row["excerpt_start"])
+        headings.add(block and block.heading)
+        repeated |= document.text.count(document.text[row["excerpt_start"] : row["excerpt_end"]]) > 1
+    return repeated and len(headings) > 1
+
+
 def _same_sentence(store: Store, source: Source, old: Row) -> Row | None:
     quote = store.quote_finder(source.sha256).find(old["relevant_excerpt"], old.get("locator") or "")
     if quote.status != "found" or quote.start is None or quote.end is None:
         return None
     found = [row for row in cite(store, source, quote.start, quote.end) if row["claim"] == old["claim"]]
-    return found[0] | {"claim_id": old["claim_id"]} if found else None
+    return found[0] if found else None

@@ -1,27 +1,25 @@
 """Claims from elsewhere, checked against the study's own sources. No address that a claim names is ever opened."""
 
-import math
-
 import pandas as pd
 
 from provkit.agents.citing import checked, cite, cite_record
 from provkit.evidence.support import check_claim
-from provkit.figures.prose import figures_in
 from provkit.mapping import Claims, claim_records, claim_rows
 from provkit.records import columns as col
 from provkit.records.columns import Row
 from provkit.records.source import Source, public_name
 from provkit.store import Store
 from provkit.store.snapshots import find_source, source_columns
+from provkit.workflows.supplied import SUPPLIED, held_to, same
 
 # What a file says of itself earns nothing: these are always worked out again.
 _NOT_TRUSTED = (
     "claim_id", "quote", "quote_reason", "support", "support_reason", "review", "checked_by", "made_by", "run_id",
     "snapshot", "excerpt_start", "excerpt_end", "figure_start", "figure_end", "source_note", "source_note_locator",
     "source_name", "retrieved_at", "measure_id", "comparison_id", "relation", "conflict_detected", "stated_cause",
-    "stated_cause_locator", "possible_explanation", "origins",
+    "stated_cause_locator", "possible_explanation", "origins", "supplied",
+    "value_text", "precision", "bound", "vintage",
 )  # fmt: skip
-_MEANING = ("value", "value_high", "unit", "period_start", "period_end", "subject", "metric", "scope")
 
 
 def import_claims(store: Store, claims: Claims) -> pd.DataFrame:
@@ -43,18 +41,25 @@ def import_claims(store: Store, claims: Claims) -> pd.DataFrame:
 
 
 def check_waiting_claims(store: Store) -> None:
-    """Check the claims that were imported before their source was added. They keep their ids."""
+    """Check the claims that were imported before their source was added."""
     waiting = store.claim_rows(store.claim_ids(None))
     sources = store.sources() if waiting else []
     for row in waiting:
         if (source := _cited(sources, row)) and source.sha256:
-            store.save_claims([recheck(store, source, row)])
+            again = recheck(store, source, row)
+            with store.database.transaction():
+                if again["made_by"] == "import":
+                    again["claim_id"] = row["claim_id"]
+                else:  # an export of provkit's own reading, which an agent may cite too
+                    store.rename_claim(row["claim_id"], again["claim_id"])
+                store.save_claims([again])
 
 
 def recheck(store: Store, source: Source, row: Row) -> Row:
-    """A stored claim in someone's own words, against its source as that now stands."""
-    again = check_record(store, source, row)[0]
-    return again | {name: row.get(name) for name in ("claim_id", "made_by", "run_id", "focus")}
+    """A stored claim in someone's own words, read again against its source as that now stands."""
+    supplied = (row.get("supplied") or "").split(", ")
+    rows = check_record(store, source, {n: v for n, v in row.items() if n not in col.FIGURE_COLUMNS or n in supplied})
+    return min(rows, key=lambda new: [not same(new.get(name), row.get(name)) for name in SUPPLIED])
 
 
 def _cited(sources: list[Source], record: Row) -> Source | None:
@@ -93,9 +98,9 @@ def check_record(store: Store, source: Source | None, given: Row) -> list[Row]:
         plain = cite(store, source, quote.start, quote.end)
         if len(plain) == 1 and plain[0]["claim"] == excerpt and plain[0]["value"] is None:
             return [record | plain[0] | {"quote_reason": quote.reason}]  # the same claim as an agent's, not a second
-    rows = [row | {"quote_reason": quote.reason} for row in cite_record(store, source, quote.start, quote.end, record)]
-    if len(rows) == 1 and rows[0]["support"] == "supported":
-        rows[0] |= _verdict_on_columns(store, source, rows[0], record)
+    worded = {name: value for name, value in record.items() if name not in col.FIGURE_COLUMNS}
+    rows = held_to(cite_record(store, source, quote.start, quote.end, worded), record, store.context(source))
+    rows = [row | {"quote_reason": quote.reason} for row in rows]
     if quote.ambiguous:
         rows = [row | {"locator": f"{row['locator']} (also printed elsewhere)"} for row in rows]
     return rows
@@ -108,15 +113,9 @@ def _as_provkit_read_it(store: Store, source: Source, record: Row) -> Row | None
     if "value" not in record:
         return None
     rows = [ledger.row(i) for i, text in enumerate(ledger.columns["relevant_excerpt"]) if text.strip() == excerpt]
-    rows = [row for row in rows if all(_same(row[name], record.get(name)) for name in ("claim", *_MEANING))]
+    rows = [row for row in rows if all(same(row[name], record.get(name)) for name in ("claim", *SUPPLIED))]
     rows.sort(key=lambda row: row["locator"] != record.get("locator"))
     return checked(store, source, rows[0]) if rows else None
-
-
-def _same(one: object, other: object) -> bool:
-    if isinstance(one, float | int) and isinstance(other, float | int):
-        return math.isclose(one, other, rel_tol=1e-12)
-    return (one or None) == (other or None)
 
 
 def _unanchored(record: Row, source: Source | None, quote: str, reason: str) -> list[Row]:
@@ -127,34 +126,9 @@ def _unanchored(record: Row, source: Source | None, quote: str, reason: str) -> 
         check = check_claim(record["claim"], excerpt)
         if check.support == "contradicted" or quote == "unchecked":
             verdict |= {"support": check.support, "support_reason": check.reason}
+    verdict["supplied"] = ", ".join(name for name in SUPPLIED if name in record) or None
     rows = [row | verdict for row in claim_rows(record)]
     if source and source.sha256:
         rows = [row | source_columns(source) for row in rows]
         rows = [row | {"claim_id": col.claim_id(source.key, row["claim_id"])} for row in rows]
     return rows
-
-
-def _verdict_on_columns(store: Store, source: Source, row: Row, record: Row) -> Row:
-    """A record's own value, unit and period columns reach tables and charts, so they must be the source's too."""
-    figure, ledger = col.figure_of(row), store.ledger(source)
-    if figure is None:
-        return {}
-    worded = [other for other in figures_in(row["claim"], store.context(source)) if _same(other.value, figure.value)]
-    if not any(other.unit == figure.unit and other.value_high == figure.value_high for other in worded):
-        reason = f"Its value and unit columns ({figure.value:,.12g} {figure.unit or ''}) are not a figure of the claim."
-        return {
-            "support": "contradicted" if "value" in record or "unit" in record else "unproven",
-            "support_reason": reason,
-        }
-    if not (figure.period and ("measurement_period" in record or "period_end" in record)):
-        return {}
-    starts = ledger.columns["figure_start"]
-    printed = (
-        col.period_of(ledger.row(starts.index(row["figure_start"]))) if row.get("figure_start") in starts else None
-    )
-    if printed and (printed.same_as(figure.period) or printed == figure.period):
-        return {}
-    differs = bool(printed and printed.end and figure.period.end and printed.end != figure.period.end)
-    says = f"gives it for {printed.label}" if printed else "gives no period for it"
-    reason = f"The record dates the figure to {figure.period.label or figure.period.end}, but the source {says}."
-    return {"support": "contradicted" if differs else "unproven", "support_reason": reason}

@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
+from uuid import uuid4
 
 from tqdm.auto import tqdm
 
@@ -27,6 +28,7 @@ from provkit.store.database import APPLICATION_ID, now
 from provkit.store.snapshots import find_source
 from provkit.workflows.anchoring import follow_source
 from provkit.workflows.finding import Wanted, find_sources, local_path
+from provkit.workflows.identity import identify
 from provkit.workflows.imports import check_waiting_claims
 from provkit.workflows.workers import each_in_workers
 
@@ -62,8 +64,7 @@ def add(
     known = store.sources()
     wanted: dict[str, Wanted] = {}
     for request in requests:
-        by_name = changes and isinstance(request, str) and not os.path.exists(request)
-        named = find_source(known, request) if by_name else None
+        named = _already_added(known, request, bool(changes))
         found = [Wanted(named.location, named.source_name)] if named else find_sources([request])
         wanted |= {item.location: item for item in found}
     if len(wanted) > 1 and (single := {"source_url", "document_name"} & set(changes)):
@@ -73,11 +74,21 @@ def add(
     return add_wanted(store, list(wanted.values()), changes, public_only, fresh)
 
 
+def _already_added(known: list[Source], request: Any, correcting: bool) -> Source | None:
+    """The source that a URL stands for, or, when correcting one, that a file name or title does."""
+    if not isinstance(request, str) or os.path.exists(request):
+        return None
+    if not correcting:
+        return next((source for source in known if source.source_url == request), None)
+    if not (source := find_source(known, request)) and any(find_source([other], request) for other in known):
+        raise SourceError(f"More than one source is named {request!r}. Use its source_url from study.sources.")
+    return source
+
+
 def add_wanted(
     store: Store, wanted: list[Wanted], changes: dict[str, str], public_only: bool = False, fresh: bool = False
 ) -> list[Source]:
     _remember_groups(store, wanted)
-    known = {source.location: source for source in store.sources()}
     keys: list[str] = []
     jobs: list[tuple[Source, _Obtained]] = []
     with TemporaryDirectory() as downloads:
@@ -87,18 +98,23 @@ def add_wanted(
         finally:
             pool.shutdown(cancel_futures=True)
         with store.database.transaction():
-            for item, got in zip(wanted, results, strict=True):
-                if got is None:
-                    continue
-                source = _identify(store, known, item, got)
-                proposed = public_only and (source.proposed or item.location not in known)
+            found = [(item, got) for item, got in zip(wanted, results, strict=True) if got is not None]
+            contents = {item: got.sha256 for item, got in found if not isinstance(got, str) and got.size}
+            known = store.sources()
+            places = {source.location for source in known}
+            for source, (item, got) in zip(identify(known, [item for item, _ in found], contents), found, strict=True):
+                proposed = public_only and (source.proposed or item.location not in places)
                 source = replace(source, overrides=source.overrides | changes, proposed=proposed)
                 keys.append(source.key)
-                if isinstance(got, str):
+                if source.location != item.location:  # a copy, which is read and kept as its original
+                    store.drop_unread(item.location)
+                    if changes and (original := store.source_by_key(source.key)):
+                        _keep_details(store, replace(original, overrides=source.overrides))
+                elif isinstance(got, str):
                     _keep_details(store, source, got)
                 elif got.sha256 != source.sha256:
                     jobs.append((source, got))
-                elif store.has_snapshot(got.sha256):  # else it is a copy of a file that is about to be read
+                else:
                     _keep_details(store, replace(source, retrieved_at=got.retrieved_at) if got.url else source)
         _read_all(store, jobs)
     if jobs or changes:
@@ -147,7 +163,10 @@ def _obtain(store: Store, downloads: Path, public_only: bool, fresh: bool, item:
         content = path.read_bytes()
         if item.group and (content[68:72] == APPLICATION_ID or is_own_export(content)):
             return None
-        return _Obtained(path, sha256(content).hexdigest(), len(content), now(), path.name)
+        digest = sha256(content).hexdigest()
+        if fresh and item.group and digest in (store.recall("setting", "removed") or ()):
+            return None
+        return _Obtained(path, digest, len(content), now(), path.name)
     except FileNotFoundError:
         return "no such file"
     except OSError as error:
@@ -167,36 +186,10 @@ def _download(store: Store, downloads: Path, url: str, public_only: bool, fresh:
     cached = cache.get_or_fetch(["url", url], download)
     head, _, content = cached.value.partition(b"\n")
     final_url, media_type = json.loads(head)
-    path = downloads / _digest(url)
+    path = downloads / uuid4().hex
     path.write_bytes(content)
     name = unquote(urlsplit(final_url).path.rpartition("/")[2])
     return _Obtained(path, sha256(content).hexdigest(), len(content), cached.retrieved_at, name, media_type, final_url)
-
-
-def _digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()[:20]
-
-
-def _identify(store: Store, known: dict[str, Source], item: Wanted, got: _Obtained | str) -> Source:
-    """The source that this is, which may have been added from another place. `known` is kept up to date."""
-    here = known.get(item.location)
-    new = here or Source(_digest(item.location), item.location, item.location, item.name, item.name, "unavailable")
-    if isinstance(got, str) or got.url or not got.size or (here and here.sha256):
-        return new
-    twin = next((s for s in known.values() if s.sha256 == got.sha256 and local_path(s.location)), None)
-    if twin:
-        store.drop_unread(item.location)
-        if (old_place := local_path(twin.location)) and old_place.exists():
-            return twin
-        del known[twin.location]
-        known[item.location] = replace(twin, location=item.location, source_name=item.name)
-        return known[item.location]
-    # A file's key comes from its first contents, not its path, so that claim ids are the same wherever it is kept.
-    key = got.sha256[:20]
-    while any(source.key == key and source is not here for source in known.values()):
-        key = _digest(key)
-    known[item.location] = replace(new, key=key, sha256=got.sha256)
-    return replace(new, key=key)
 
 
 def _read_all(store: Store, jobs: list[tuple[Source, _Obtained]]) -> None:
@@ -229,6 +222,8 @@ def _content(got: _Obtained) -> bytes:
 def keep(store: Store, source: Source, content: bytes, outcome: Outcome) -> Source:
     """Store one reading, whole or not at all, and carry the source's claims over to it."""
     with store.database.transaction():
+        if latest := store.source_by_key(source.key):  # another kernel may have corrected it meanwhile
+            source = replace(source, overrides=latest.overrides | source.overrides)
         if not outcome.snapshot:
             return _keep_details(store, source, outcome.facts["reason"])
         store.put_snapshot(outcome.snapshot, content)

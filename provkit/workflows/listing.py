@@ -8,6 +8,7 @@ import pandas as pd
 from provkit.records.errors import StudyError
 from provkit.records.source import Passage, Source, public_name
 from provkit.store import Store
+from provkit.workflows.identity import content_at
 
 _SOURCE_COLUMNS = {
     "source_name": "str", "document_name": "str", "status": "str", "reason": "str", "publisher": "str",
@@ -42,10 +43,17 @@ def summary(store: Store) -> str:
 
 def remove(store: Store, reference: str | os.PathLike[str]) -> None:
     name = os.fspath(reference)
-    source = store.source(Path(name).expanduser().resolve().as_uri()) or store.source(name)
+    location = Path(name).expanduser().resolve().as_uri()
+    sources = store.sources()
+    source = next((s for s in sources if s.location == location), None)
+    if source is None:
+        content = content_at(location)  # a file that exists stands only for itself or its copies
+        source = next((s for s in sources if s.sha256 == content), None) if content else store.source(name)
     if source is None:
         raise StudyError(f"No one source is named {public_name(name)!r}. Take its source_url from study.sources.")
     with store.database.transaction():
         store.remove(source)
         if source.location.startswith("file:"):  # or a refresh would bring it back from its folder
-            store.remember("setting", "removed", [*(store.recall("setting", "removed") or []), source.location])
+            store.remember(
+                "setting", "removed", [*(store.recall("setting", "removed") or []), source.location, source.sha256]
+            )

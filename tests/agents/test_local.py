@@ -51,3 +51,22 @@ def test_running_again_changes_nothing(harbor):
     first = harbor.research("battery recall").claims
     assert not first.empty and harbor.research("battery recall").claims.equals(first)
     assert len(harbor.claims) == len(first)
+
+
+@pytest.mark.parametrize(
+    ("question", "values"),
+    [
+        ("What was measles coverage in Ardenia in 2023?", [81]),
+        ("how much offshore wind has corvane installed in 2024", []),
+        ("Corvane installed how much offshore wind in 2024?", []),
+        ("Norvolt vs Brisa revenue 2024", [120e6, 75e6]),
+        ("What was the revenue of Brisa and Quill Motors in 2024?", [75e6, 300e6]),
+    ],
+)
+def test_the_answer_is_about_whom_was_asked(study, write, question, values):
+    health = "Measles coverage in Ardenia was 81% in 2023.\n\nMeasles coverage in Belmora was 90% in 2023."
+    write("health.md", f"# Vaccination in Ardenia\n\n{health}")
+    write("quill.md", "# Quill Motors, Inc. Annual Report 2024\n\nRevenue was $300 million in 2024.")
+    firms = "Norvolt's revenue was $120 million in 2024.\n\nBrisa's revenue was $75 million in 2024."
+    study.add(write("wind.md", f"Norvolt installed 2.4 GW of offshore wind in 2024.\n\n{firms}").parent)
+    assert list(study.research(question).claims["value"]) == values

@@ -71,7 +71,7 @@ def test_mistakes_are_named(study, tmp_path):
     with pytest.raises(pk.ProvkitError, match="no claim 'abc'"):
         study.decide("abc", "accepted")
     with pytest.raises(pk.ProvkitError, match="'yes' is not a decision"):
-        study.decide("abc", "yes")
+        study.decide([], "yes")
     with pytest.raises(pk.ProvkitError, match="is a folder"):
         pk.Study(tmp_path)
     study.close()

@@ -84,3 +84,45 @@ def test_exported_cells_and_sentences_verify_again(harbor, tmp_path, suffix):
     again = harbor.add_claims(pk.save_claims(exported, tmp_path / f"claims.{suffix}"))
     assert list(again["claim_id"]) == list(exported["claim_id"])
     assert {tuple(verdict) for verdict in verdicts(again)} == {("found", "supported")}
+
+
+@pytest.mark.parametrize("claim", [SENTENCE, "Larkspur Tools had revenue of $412 million."])
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"subject": "Birch Farms"},
+        {"metric": "net income"},
+        {"scope": "Asia"},
+        {"unit": "EUR"},
+        {"period_start": "2024-10-01"},
+        {"measurement_period": "2019", "period_start": "2024-01-01", "period_end": "2024-12-31"},
+    ],
+)
+def test_a_wrong_column_is_flagged_and_kept_apart_from_the_right_record(larkspur, claim, column):
+    wrong, right = larkspur.add_claims([record(claim, **column)]), larkspur.add_claims([record(claim)])
+    assert "supported" not in set(wrong["support"]) and set(right["support"]) == {"supported"}
+    assert len(larkspur.claims) == len(wrong) + len(right)
+
+
+def test_right_columns_pass_and_derived_ones_are_derived(larkspur):
+    columns = {"subject": "Larkspur", "metric": "turnover", "measurement_period": "2024", "value_text": "$9 billion"}
+    rows = larkspur.add_claims([record(SENTENCE, **columns)])
+    assert set(rows["support"]) == {"supported"} and list(rows["value_text"]) == ["$412 million", "$380 million"]
+
+
+def test_a_claim_is_read_again_when_its_sources_date_is_corrected(study, write):
+    text = "Larkspur Tools shipped 9,000 drills last year."
+    path = write("note.md", text)
+    study.add(path, publication_date="2025")
+    study.decide(study.add_claims([record(text, text)])["claim_id"], "accepted")
+    study.add(path, publication_date="2022")
+    assert study.claims.loc[0, ["period_end", "support", "review"]].tolist() == ["2021-12-31", "supported", "stale"]
+
+
+def test_an_export_imported_before_its_source_is_not_doubled(larkspur, write, tmp_path):
+    exported = pk.save_claims(larkspur.research("revenue in 2024").claims, tmp_path / "claims.json")
+    with pk.Study(tmp_path / "other.provkit") as other:
+        other.decide(other.add_claims(exported)["claim_id"], "accepted")
+        other.add(write("note.md", NOTE))
+        other.research("revenue in 2024")
+        assert list(other.claims["review"]) == ["accepted"]

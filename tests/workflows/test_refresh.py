@@ -71,3 +71,54 @@ def test_a_renamed_file_has_not_vanished_and_a_removed_one_stays_out(study, writ
     path.rename(path.with_name("renamed.md"))
     assert study.refresh().sources.empty
     assert set(study.claims["source_name"]) == set(study.sources["source_name"]) == {"renamed.md"}
+
+
+def test_a_renamed_file_keeps_its_decisions_when_its_name_is_reused(study, write):
+    path = write("note.md", NOTE)
+    accept_all(study, path)
+    path.rename(path.with_name("z-archive.md"))
+    write("note.md", "Birch Farms sold 700 tonnes of pears in 2024.")
+    assert dict(study.refresh().sources[["source_name", "change"]].to_numpy()) == {"note.md": "new"}
+    assert set(study.claims["source_name"]) == {"z-archive.md"} and set(study.claims["review"]) == {"accepted"}
+
+
+def test_swapped_files_keep_their_own_overrides(study, write):
+    study.add(write("a.md", NOTE), publisher="Larkspur")
+    study.add(write("b.md", "Birch Farms sold 700 tonnes of pears in 2024."), publisher="Birch")
+    write("a.md", "Birch Farms sold 700 tonnes of pears in 2024."), write("b.md", NOTE)
+    assert study.refresh().sources.empty
+    assert list(study.sources["publisher"]) == ["Birch", "Larkspur"]
+
+
+def test_a_decision_never_slides_onto_another_printing(study, write):
+    europe, asia = (f"## {region}\n\nRevenue was $120 million in 2024.\n\n" for region in ("Europe", "Asia"))
+    study.add(write("note.md", europe + asia))
+    first, second = study.figures()["claim_id"]
+    study.decide(first, "rejected"), study.decide(second, "accepted")
+    study.add(write("note.md", asia))
+    assert list(study.claims["review"]) == ["stale", "stale"]
+
+
+def test_a_changed_figure_is_followed_by_its_own_replacement(study, write):
+    text = "Larkspur's revenue was $120 million in 2024.\n\nIn 2024, Larkspur's revenue was $140 million."
+    study.add(write("note.md", text))
+    study.decide(study.figures()["claim_id"][1], "accepted")
+    study.add(write("note.md", text.replace("140", "150")))
+    assert list(study.claims["value"]) == [140e6, 150e6]
+
+
+def test_a_decision_goes_stale_when_the_figure_becomes_someone_elses(study, write):
+    report = "# {}, Inc. Annual Report 2024\n\nRevenue was $120 million in 2024."
+    study.add(write("report.md", report.format("Larkspur Tools")))
+    study.decide(study.figures()["claim_id"], "accepted")
+    study.add(write("report.md", report.format("Birch Farms")))
+    assert list(study.claims["review"]) == ["stale"]
+
+
+def test_a_removed_source_does_not_return_as_its_copy(study, write):
+    write("a.md", NOTE)
+    copy = write("b.md", NOTE)
+    study.add(copy.parent)
+    study.remove(copy)
+    study.refresh()
+    assert study.sources.empty
