@@ -71,8 +71,14 @@ class Ledger:
         return range(bisect_left(starts, start), bisect_left(starts, end))
 
     def to_bytes(self) -> bytes:
-        return zlib.compress(json.dumps(self.columns, separators=(",", ":")).encode(), 1)
+        """Each column as its distinct values and an index into them: a note or a period recurs thousands of times."""
+        packed = {}
+        for name, column in self.columns.items():
+            codes = {value: code for code, value in enumerate(dict.fromkeys(column))}
+            packed[name] = (list(codes), list(map(codes.__getitem__, column)))
+        return zlib.compress(json.dumps(packed, separators=(",", ":")).encode(), 1)
 
     @classmethod
     def from_bytes(cls, saved: bytes) -> Self:
-        return cls(json.loads(zlib.decompress(saved)))
+        packed = json.loads(zlib.decompress(saved))
+        return cls({name: list(map(values.__getitem__, codes)) for name, (values, codes) in packed.items()})

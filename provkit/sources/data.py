@@ -52,10 +52,10 @@ def _split(text: str, delimiter: str) -> Iterator[list[str]]:
     return csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=padded)
 
 
-def _regularity(sample: str, delimiter: str) -> int:
-    """How many rows this delimiter cuts to one width. csv.Sniffer is misled by titles and decimal commas."""
-    widths = Counter(len(row) for row in islice(_split(sample, delimiter), 200) if len(row) > 1)
-    return max(widths.values(), default=0)
+def _regularity(sample: str, delimiter: str) -> float:
+    """The share of rows that this delimiter cuts to one width. csv.Sniffer is misled by titles and decimal commas."""
+    widths = Counter(len(row) for row in islice(_split(sample, delimiter), 200))
+    return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
 
 
 def read_json(text: str) -> Document:
