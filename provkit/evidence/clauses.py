@@ -76,9 +76,18 @@ def _phrases(tokens: list[Token]) -> list[Phrase]:
             phrases.append(phrase)
             phrase.tokens += [token] if opener == "limit" else []
     for before, phrase in pairwise(phrases):
-        if (phrase.opener, phrase.role) == ("comma", "aside") and all(t.tag in "nNxT" for t in phrase.tokens):
-            phrase.role = "limit" if before.role != "aside" else "aside"  # "(Europe)" or ", pro forma"
+        if (phrase.opener, phrase.role) == ("comma", "aside") and before.role != "aside" and not _is_remark(phrase):
+            phrase.role = "limit"  # "(Europe)", ", pro forma" or ", not counting staff"
+    last = phrases[-1]
+    if last.opener == "break" and last.tokens and last.tokens[0].word in WORDS["narrowing"] and not _has_verb(last):
+        last.opener = last.role = "limit"  # "but only in winter"
     return phrases
+
+
+def _is_remark(phrase: Phrase) -> bool:
+    """Whether words after a comma only comment ("a record", "up on last year", "she said") or give another figure."""
+    first = phrase.tokens[0] if phrase.tokens else Token("", "d")
+    return first.tag in "dUD" or not phrase.words or any(token.tag in "Fy" for token in phrase.tokens)
 
 
 def _opened(opener: str, last: Phrase, has_verb: bool) -> Phrase:
@@ -156,7 +165,7 @@ def clauses_of(text: str, tokens: list[Token]) -> list[Clause]:
         if previous and not (group[0].opener == "break" and verb is not None):
             clause.moods |= previous.moods
         if own_head and role in ("main", "aside"):
-            has_object = verb is not None and bool(content(core[verb:at]))
+            has_object = verb is not None and bool(content(core[verb + 1 : at]))
             subject = content(core[:verb]) or subject if has_object else set() if verb is not None else subject
             head, tail, names = clause.own - own_tail | own_head, own_tail, own_names or names
         clauses.append(clause)

@@ -18,7 +18,7 @@ from provkit.records.figure import CellEvidence, Figure
 from provkit.sources.text import read_text
 
 _MARKER = re.compile(r"\[\^?\d[\d,–\- ]{0,20}\]")
-_CAPITALISED = re.compile(r"\b(?![A-Z]{2}\b|U\.S)[A-Z]\w+")  # in a label, a capital does not make a name
+_CAPITALISED = re.compile(r"\b(?!IT\b|US\b)[A-Z]\w+")  # in a label, a capital does not make a name
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _EITHER_SIGN = re.compile(r"\b([a-z]++)\W{0,2}\(([a-z]++)\)|\(([a-z]++)\)\W{0,2}([a-z]++)", re.IGNORECASE)
 _COSTS, _PLAIN_TITLES = ({term for word in WORDS[name] for term in terms(word)} for name in ("costs", "plain_titles"))

@@ -1,7 +1,9 @@
 """The clause of the evidence that backs one figure of a claim, or tells against it."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
+from math import ceil, log10
 from typing import Literal, NamedTuple
 
 from provkit.evidence.amounts import compare_amounts, same_period, unit_kind
@@ -15,6 +17,7 @@ from provkit.records.figure import Figure
 
 _OUTFLOWS = frozenset(term for word in WORDS["outflows"] for term in terms(word))
 _OTHER_MEASURE, _OTHER_PERIOD, _OTHER_WORDS, _OTHER_VALUE, _ALL_BUT_ONE = range(1, 6)  # how close a failure came
+_SCALES = {1: " thousand", 2: " million", 3: " billion"}
 _AMOUNT_GAPS = {
     "unit": "The claim's {0} and the excerpt's {1} are in different units.",
     "bound": "The claim has {0}, but the excerpt has {1}.",
@@ -36,7 +39,12 @@ class Finding(NamedTuple):
 
 
 def _said(figure: Figure) -> str:
-    return f"{figure.bound} {figure.value_text}" if figure.bound and figure.value > 0 else figure.value_text
+    """The figure as printed, with its bound and with the scale that a cell takes from its unit line."""
+    words = f"{figure.bound} {figure.value_text}" if figure.bound and figure.value > 0 else figure.value_text
+    digits = re.sub(r"\D", "", figure.value_text)
+    if any(map(str.isalpha, figure.value_text)) or len(digits) > 30 or not digits.strip("0") or not figure.value:
+        return words
+    return words + _SCALES.get(ceil(round(log10(abs(figure.value) / float(digits)), 3) / 3), "")
 
 
 def _amount_finding(claimed: Figure, printed: Figure, source: Clause, signed: bool = True) -> Finding:
@@ -140,8 +148,6 @@ def _figure(
         return doubt(gap, _ALL_BUT_ONE)
     if amount.support != "supported":
         is_comparable = bool(claimed.period) == bool(printed.period) and "negation" not in claim.moods
-        if not source.tokens and claim.own.intersection(terms(source.text)) - source.own:
-            is_comparable = False  # the claim also names something else in the table, and may mean their sum
         if any(
             other is not claimed and other.value == printed.value and other.period == claimed.period
             for other in claim.figures
@@ -210,8 +216,9 @@ def _role_gap(
     if source.tokens and claim.is_base(claimed) != source.is_base(printed) and not is_told_apart:
         return f"Only one of the two gives {printed.value_text} as the figure compared with."
     for rival, clause in _rivals(printed, source, evidence):
-        if not claimed.period and not claim.is_base(claimed) and _is_earlier(printed, rival):
-            return f"The claim names no period, and the excerpt has a later figure, {rival.value_text}."
+        is_older = _is_earlier(printed, rival) or (printed.period and not rival.period and not clause.is_base(rival))
+        if not claimed.period and not claim.is_base(claimed) and is_older:
+            return f"The claim names no period, and the excerpt also gives {rival.value_text}."
         is_listed = "respectively" in _skeleton(source.tokens) or (
             clause is source and len(claim.figures) < len(source.figures)
         )

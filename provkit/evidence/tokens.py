@@ -36,7 +36,7 @@ class Token(NamedTuple):
 
     @property
     def mood(self) -> str | None:
-        return None if self.tag == "N" else "negation" if self.word.endswith("n't") else MOODS.get(self.word)
+        return None if self.tag in "NT" else "negation" if self.word.endswith("n't") else MOODS.get(self.word)
 
     @property
     def direction(self) -> str | None:
@@ -82,7 +82,9 @@ def _word(text: str, match: re.Match[str]) -> Token:
     if printed in ("US", "U.S"):
         return Token("usa", "N")
     is_initials = printed.isupper() and 1 < len(printed) <= 3 and not text.isupper()  # "IT" is no pronoun
-    return Token(" ".join(match[0].split()), "N" if is_initials else tag_of(printed))
+    return Token(
+        " ".join(match[0].split()), "N" if is_initials or (printed == "May" and match.start()) else tag_of(printed)
+    )
 
 
 def _without_abbreviations(tokens: list[Token]) -> list[Token]:

@@ -10,6 +10,7 @@ from provkit.evidence.vocabulary import WORDS
 from provkit.figures.terms import plain_words, stem, terms
 
 _DEGREES = frozenset(terms(" ".join(WORDS["degree"])))
+_PREPOSITIONS = WORDS["pointing"] | WORDS["narrowing"] | {"of"}
 _MOOD_NAMES = {"negation": "a negation", "aim": "an aim", "estimate": "an estimate", "doubt": "a word of doubt"}
 
 
@@ -26,11 +27,15 @@ def wording_gap(claim: Clause, source: Clause) -> str | None:
     beside = {word for side in source.sides if _is_description(side) and side.words <= claimed for word in side.words}
     if added := claim.own - source.own - source.lent - beside:
         return f"The excerpt does not say {shown(added, claim.text)} of it."
+    for left, joiner, right in zip(claim.tokens, claim.tokens[1:], claim.tokens[2:], strict=False):
+        if joiner.word == "and" and (pair := content([left, right]) & claim.own) & source.own and pair - source.own:
+            return f"The excerpt does not say {shown(pair - source.own, claim.text)} of it."
     understood = {word for figure in claim.figures for word in unit_words(figure)}
     if claim.tokens[0].word in WORDS["pronouns"]:
         understood |= {word for figure in source.figures for word in terms(figure.subject or "")}
     if dropped := source.own - claimed - understood - _DEGREES:
-        return f"The claim leaves out {shown(dropped, source.text)}, which may narrow it."
+        printed = " ".join((source.text, *(figure.scope or "" for figure in source.figures)))
+        return f"The claim leaves out {shown(dropped, printed)}, which may narrow it."
     if not claim.own and source.own:
         return "The claim does not say what the figure measures."
     return _changed_places(claim.tokens, source.tokens)
@@ -86,16 +91,13 @@ def _changed_places(claim: list[Token], source: list[Token]) -> str | None:
             and (shared[word] < shared[other]) != (order[word] < order[other])
         ):
             return f"“{word}” and “{other}” have changed places."
-        turns_passive = (
-            "by" in (here, there) and ("by" in ours.values()) != ("by" in theirs.values()) and here and there
-        )
-        if ({here, there} <= WORDS["pointing"] | {"in"} or turns_passive) and not word[0].isdigit():
-            return f"The claim has “{here} {word}” where the excerpt has “{there} {word}”."
+        is_passive = "by" in (here, there) and here and there and ("by" in ours.values()) != ("by" in theirs.values())
+        is_turned = {here, there} <= WORDS["pointing"] | {"in"} or "to" in (here, there)
+        if (is_passive or is_turned) and not any(map(str.isdigit, word)) and word not in ("up", "down"):
+            return f"The claim has “{f'{here} {word}'.strip()}” where the excerpt has “{f'{there} {word}'.strip()}”."
     names = [token.word for token in claim if token.tag == "N" and token.word in order]
     for first, second in pairwise(dict.fromkeys(names)):
-        marked = any(
-            ours.get(name) == theirs[name] and theirs[name] not in ("", "and", ",") for name in (first, second)
-        )
+        marked = any(ours.get(name) == theirs[name] and theirs[name] in _PREPOSITIONS for name in (first, second))
         if (
             order[first] > order[second]
             and not marked

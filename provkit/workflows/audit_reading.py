@@ -27,7 +27,8 @@ _MARK = re.compile(
 )
 _ONLY_A_MARK = re.compile(rf"\W{{0,2}}(?:{_NUMBERS}|[⁰¹²³⁴-⁹]+|[a-z]|sources?|link|ref)?\W{{0,2}}", re.IGNORECASE)
 _ENTRY = re.compile(
-    r"^(?:[•-] )?(?:\[\^?(?P<marked>[\w-]{1,40})\]:?|(?P<raised>[⁰¹²³⁴-⁹]{1,3})|(?P<plain>\d{1,3}|\d{4,5}(?=\. ))[.)]?(?=\s))",
+    r"^(?:[•-] )?(?:\[\^?(?P<marked>[\w-]{1,40})\]:?|(?P<raised>[⁰¹²³⁴-⁹]{1,3})"
+    r"|(?P<plain>\d{1,3}|\d{4,5}(?=\. ))[.)]?(?=\s))",
     re.M,
 )
 _LIST_HEADING = re.compile(

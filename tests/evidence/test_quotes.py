@@ -14,18 +14,30 @@ def find(source, quote, **hints):
 @pytest.mark.parametrize(
     ("source", "quote", "words"),
     [
-        ("So traﬃc and deliv-\neries fell 2-4% again.", "traffic and deliveries fell 2-4%", "traﬃc and deliv-\neries fell 2-4%"),
-        ("It was the firm’s “best year” – by far.", 'the firm\'s "best year" - by far', "the firm’s “best year” – by far"),
+        (
+            "So traﬃc and deliv-\neries fell 2-4% again.",
+            "traffic and deliveries fell 2-4%",
+            "traﬃc and deliv-\neries fell 2-4%",
+        ),
+        (
+            "It was the firm’s “best year” – by far.",
+            'the firm\'s "best year" - by far',
+            "the firm’s “best year” – by far",
+        ),
         ("Rent was $ 61\u00a0million.", "Rent was $61 million.", "Rent was $ 61\u00a0million."),
         ("Our long-\nterm debt grew.", "long-term debt", "long-\nterm debt"),
         ("In May, output rose.", "“Output rose.”", "output rose."),
         ("Le cafe\u0301 a fermé.", "Le café a fermé", "Le cafe\u0301 a fermé"),
         ("该市去年人口增至860万人。", "去年人口增至860万人", "去年人口增至860万人"),
         ("Fares, set by the city, rose 4%.", "Fares … rose 4%.", "Fares, set by the city, rose 4%."),
-        ("Fares rose. Buses were late. Trips fell 2%.", "Fares rose. [...] Trips fell 2%.", "Fares rose. Buses were late. Trips fell 2%."),
+        (
+            "Fares rose. Buses were late. Trips fell 2%.",
+            "Fares rose. [...] Trips fell 2%.",
+            "Fares rose. Buses were late. Trips fell 2%.",
+        ),
         ("Sales were 530¹ in all.", "Sales were 530", "Sales were 530"),
     ],
-)  # fmt: skip
+)
 def test_typography_is_forgiven_and_offsets_are_the_originals(source, quote, words):
     found = find(source, quote)
     assert (found.status, source[found.start : found.end]) == ("found", words)

@@ -67,16 +67,24 @@ def verdicts(result):
         ("Diesel ferries are not being retired [1].", "unproven", "negation"),
         ("The ferry market reached $6.5 billion in 2030 [1].", "unproven", "forecast"),
         (f"{FARES} [2], while freight volumes fell 7% in 2023 [1].", "unproven", ""),
-        ("The ferry market was worth $4.0 billion in 2023 and will reach $9.2 billion by 2030 [1][2].", "unproven", "splice"),
+        (
+            "The ferry market was worth $4.0 billion in 2023 and will reach $9.2 billion by 2030 [1][2].",
+            "unproven",
+            "splice",
+        ),
         ("The ferry market will grow from $4.0 billion in 2023 to $9.2 billion by 2030 [1][2].", "unproven", "splice"),
         ("The ferry market will grow from $4.0 billion in 2023 to $6.5 billion by 2030 [1].", "supported", "6.5"),
-        ("The ferry market was worth $4.0 billion in 2023 and will reach $9.2 billion by 2030 [1].", "contradicted", "splice"),
+        (
+            "The ferry market was worth $4.0 billion in 2023 and will reach $9.2 billion by 2030 [1].",
+            "contradicted",
+            "splice",
+        ),
         (f"{FREIGHT} [1].", "found_elsewhere", "gull.md"),
         (f"{FARES} [3].", "source_unavailable", "fetch=True"),
         (f"{FARES} [1][9].", "broken_citation", "9"),
         (f"{FARES}.", "uncited", "nothing"),
     ],
-)  # fmt: skip
+)
 def test_each_verdict(audit, sentence, verdict, why):
     result = audit(f"# Ferries\n\n{sentence}{REFERENCES}")
     assert verdicts(result) == [verdict], list(result.sentences["reason"])
@@ -185,10 +193,9 @@ def test_a_report_that_cannot_be_read_says_why(study, write, tmp_path):
 
 def test_the_citation_parser_survives_anything():
     rng = random.Random(8)
-    pieces = [
-        *"[]()^,-–.|#:¹²⁽⁾【】", " ", " ", "\n", "\n\n", "1", "23", "999", "[1]", "[^1]", "[2-1]", "[1-999]", "](x.md)", "](#a)",
-        "\n[^1]: ", "\n1. ", "\n## References\n", "Sales rose 4%", "https://example.com/a", "\n|---|---|\n", "<sup>1</sup>",
-    ]  # fmt: skip
+    pieces = [*"[]()^,-–.|#:¹²⁽⁾【】  \n", "\n\n", "1", "23", "[1]", "[^1]", "[2-1]", "[1-999]", "](x.md)", "](#a)"]
+    pieces += ["\n[^1]: ", "\n1. ", "\n## References\n", "Sales rose 4%", "https://example.com/a", "\n|---|---|\n"]
+    pieces += ["<sup>1</sup>"]
     for _ in range(400):
         document = read(("Go " + "".join(rng.choices(pieces, k=30))).encode(), "r.md", whole_page=True)
         spans = [(found.start, found.end) for found in assertions_of(document)]
