@@ -67,7 +67,8 @@ def meaning(subject: str, metric: str, scope: str, unit: str) -> Meaning:
     if base.startswith(("%", "pp", "1/")):
         words -= known.PERCENT_FILLER
     elif not base:
-        words -= known.COUNT_FILLER
+        # With no unit to show it, only this word tells an unemployment rate from the number unemployed.
+        words = words - known.COUNT_FILLER | known.PERCENT_FILLER.intersection(map(stem, plain_words(metric)))
     core = words - known.QUALIFIERS
     narrowing = where.difference(what, who)
     cores = [core, core - narrowing]

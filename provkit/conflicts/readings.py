@@ -42,7 +42,7 @@ class Reading:
     def disagrees(self, other: "Reading") -> bool:
         """Whether both cannot be true: the more precise one does not round to the other, or lie inside it."""
         gap = max(self.low - other.high, other.low - self.high)
-        # "Revised from 120,000 to 117,000" is a change, though the one rounds to the other.
+        # "Revised from 300 to 290" is a change, though the one rounds to the other.
         stated = self.row.vintage != other.row.vintage and self.row.relevant_excerpt == other.row.relevant_excerpt != ""
         return gap > (0 if stated else max(self.slack, other.slack)) + abs(self.value) * _FLOAT_ERROR
 

@@ -40,6 +40,11 @@ from provkit.records.errors import ClaimError
         ({"value": 61, "period_end": "2024-12-28"}, {"value": 55}, "conflict"),
         ({"value": 61, "made_by": "fallback"}, {"value": 55}, "standalone"),
         ({"value": None}, {"value": 55}, "standalone"),
+        (
+            {"value": 6.1, "metric": "unemployment rate", "unit": None},
+            {"value": 55, "metric": "unemployed", "unit": None},
+            "standalone",
+        ),
     ],
 )
 def test_two_publishers(one, other, relation):
@@ -135,7 +140,10 @@ def test_a_repeated_label_hides_a_scope_and_each_table_meets_its_own_next_printi
         cell(1_450, "Marine division", "2026-03-01", page=3),
         cell(600, "Unit sold", "2026-03-01", page=4),
     )
-    assert frame["relation"].tolist() == ["revision", "revision", "agreement"] + [
+    assert frame["relation"].tolist() == [
+        "revision",
+        "revision",
+        "agreement",
         "revision",
         "agreement",
         "different_scope",
