@@ -25,9 +25,9 @@ from provkit.sources.images import page_image
 from provkit.store import Store
 from provkit.workflows.reviewing import Scope, latest_reviews
 
-# Pictures cost time and bytes, so a long report has them for what it cites first.
-MOST_CROPS = 60
-MOST_CHARTS = 8
+# Pictures cost time and bytes, so they go to what is cited first. A report too long to read through gets few.
+MOST_CROPS, MOST_CHARTS = 100, 8
+LONG_REPORT, CROPS_WHEN_LONG = 200, 10  # references
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,7 +130,8 @@ def build_comparison(store: Store) -> Report:
     references = References({})
     verdict = (
         f"Of {say.counted(len(figures), 'figure')} read, those stated more than once for the same measure and period "
-        f"make {say.counted(len(ranked), 'comparison')}: {len(ranked) - len(disputed):,} agree and {len(disputed):,} differ."
+        f"make {say.counted(len(ranked), 'comparison')}: "
+        f"{len(ranked) - len(disputed):,} agree and {len(disputed):,} differ."
     )
     found = content.disputes((row for comparison in disputed for row in rows[comparison]), references)
     section = Section(None, content.Answer([], {}, "", [verdict]), disputes=found)
@@ -144,11 +145,11 @@ def _report(store: Store, kind: str, sections: list[Section], references: Refere
 
 def _crops(store: Store, references: Sequence[Reference]) -> dict[int, str]:
     crops: dict[int, str] = {}
-    content_of = cache(store.content)
+    content_of, room = cache(store.content), MOST_CROPS if len(references) <= LONG_REPORT else CROPS_WHEN_LONG
     for reference in references:
         row = reference.claims[0]
         placed = row["page"] and row["excerpt_start"] is not None and row["snapshot"]
-        if placed and len(crops) < MOST_CROPS and store.has_snapshot(placed) and store.document(placed).format == "pdf":
+        if placed and len(crops) < room and store.has_snapshot(placed) and store.document(placed).format == "pdf":
             try:
                 image = page_image(
                     content_of(placed), store.document(placed), row["excerpt_start"], row["excerpt_end"], True

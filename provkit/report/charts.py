@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterable
 from datetime import date
 from itertools import cycle
-from textwrap import shorten
 from typing import NamedTuple
 
 from provkit.records.columns import DISPUTED, Row
@@ -16,10 +15,11 @@ from provkit.report.tables import by_measure
 _FEWEST_PERIODS = 3
 _MOST_LABELS = 6
 _COLOURS = ("#17566e", "#b0601a", "#5c7f3a", "#7a4f8f", "#a33b4e", "#66707a")
+_CLEAR = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
 _STYLE = {
-    "font.family": "sans-serif", "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"], "font.size": 8.5,
-    "text.parse_math": False, "text.color": "#1d2733", "xtick.color": "#5b6673", "axes.edgecolor": "#b9c0c8",
-    "axes.spines.top": False, "axes.spines.right": False, "axes.spines.left": False,
+    "font.family": "sans-serif", "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
+    "font.size": 8.5, "text.parse_math": False, "text.color": "#1d2733", "xtick.color": "#5b6673",
+    "axes.edgecolor": "#b9c0c8", "axes.spines.top": False, "axes.spines.right": False, "axes.spines.left": False,
     "svg.fonttype": "none", "svg.hashsalt": "provkit",
 }  # fmt: skip
 
@@ -83,27 +83,27 @@ def chart(series: list[Row]) -> bytes:
         axes = figure.subplots()
         marks = {}
         for origin, colour in zip(dict.fromkeys(point.origin for point in points), cycle(_COLOURS)):
+            name = origin if len(origin) <= 28 else origin[:27] + "…"
             for stroke in strokes(points, origin):
-                (marks[origin],) = axes.plot(*zip(*(p[:2] for p in stroke), strict=True), "o-", color=colour, ms=4.5)
+                (marks[name],) = axes.plot(*zip(*(p[:2] for p in stroke), strict=True), "o-", color=colour, ms=4.5)
             if disputed := [point[:2] for point in points if point.origin == origin and point.disputed]:
-                (marks[f"{origin} (disputed)"],) = axes.plot(*zip(*disputed, strict=True), "D", color=colour, mfc="w")
+                (marks[f"{name} (disputed)"],) = axes.plot(*zip(*disputed, strict=True), "D", color=colour, mfc="w")
+        axes.vlines([p.day for p in points], 0, [p.value for p in points], color="#dde1e6", linewidth=1, zorder=0)
         for tick in ticks:
-            labels = {point.label: point.value for point in sorted(points, key=lambda p: p.value) if point.day == tick}
-            for rank, (label, value) in enumerate(reversed(labels.items())):
-                if rank in (0, len(labels) - 1):
-                    offset = (0, -14 if rank else 7)
-                    axes.annotate(label, (tick, value), offset, textcoords="offset points", ha="center", size=7.5)
-        axes.set_xticks(ticks, [_tick(periods[tick], tick) for tick in ticks])
+            here = sorted((point for point in points if point.day == tick), key=lambda point: point.value)
+            disputed_low = here[:1] if here[0].disputed or here[-1].disputed else []
+            for point, rise in zip([here[-1], *disputed_low], (7, -15), strict=False):
+                axes.annotate(point.label, point[:2], (0, rise), textcoords="offset points", ha="center", bbox=_CLEAR)
+        short = max(map(len, periods.values())) <= 12
+        axes.set_xticks(ticks, [periods[tick] if short else _ending(tick) for tick in ticks])
         axes.set_yticks([])
-        axes.update_datalim([(ticks[0], 0)])  # heights are read against zero
         axes.margins(x=0.14, y=0.14)
         axes.set_ylim(bottom=0 if min(point.value for point in points) >= 0 else None)
-        names = [shorten(name, 44, placeholder="…") for name in marks]
-        figure.legend(list(marks.values()), names, loc="outside lower left", frameon=False, fontsize=7.5)
+        figure.legend(list(marks.values()), list(marks), loc="outside lower left", frameon=False, fontsize=7.5, ncols=2)
         saved = io.BytesIO()
         figure.savefig(saved, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     return saved.getvalue()
 
 
-def _tick(label: str, last_day: int) -> str:
-    return label if len(label) <= 12 else f"to {say.day(date.fromordinal(last_day).isoformat()[:7])}"
+def _ending(last_day: int) -> str:
+    return f"to {say.day(date.fromordinal(last_day).isoformat()[:7])}"

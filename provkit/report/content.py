@@ -107,7 +107,14 @@ def answer(synthesis: Synthesis, findings: Sequence[Row], references: References
     rows = {row["claim_id"]: row for row in findings}
 
     def cited(sentences: Iterable[CitedSentence]) -> list[Sentence]:
-        return [Sentence(text, references.cite(rows[claim] for claim in ids)) for text, ids in sentences]
+        found = []
+        for text, ids in sentences:
+            first, cites = rows[ids[0]], references.cite(rows[claim] for claim in ids)
+            quoted = text == first.get(
+                "relevant_excerpt"
+            )  # a source's own "we" and "last year" need a speaker and date
+            found.append(Sentence(text, cites, *(_byline(first) if quoted else ("", ""))))
+        return found
 
     summary = cited(synthesis.summary)
     sections: dict[str, list[Sentence]] = {}
@@ -154,7 +161,9 @@ def _mark_missing(gap: dict[str, str], topics: list[Topic], rows: dict[str, Row]
     """Give a subject whose tool returned nothing a row beside those that have a value, so that the gap shows."""
     metric = gap.get("metric") or gap["name"]
     beside = next((t for t in topics if any(rows[claim].get("metric") == metric for claim in t.claim_ids)), topics[-1])
-    beside.figures.append(Line(f"{gap['subject']}: {metric}", "", "no data", gap["name"], checks="unavailable"))
+    beside.figures.append(
+        Line(f"{gap['subject']}: {metric}", gap.get("period", ""), "no data", gap["name"], checks="unavailable")
+    )
 
 
 def disputes(findings: Iterable[Row], references: References) -> list[Dispute]:
@@ -197,10 +206,12 @@ def _sentences(rows: Iterable[Row], references: References) -> list[Sentence]:
             remarks.append("Disputed: see Disagreements.")
         figures = [row for row in found if row.get("value") is not None and row.get("content_type") != "technical"]
         checks = dict.fromkeys([*map(say.standing, found), *({say.NO_PERIOD} & set(map(say.period, figures)))])
-        source = found[0].get("publisher") or say.document(found[0])
-        when = say.day(found[0].get("publication_date"))
-        sentences.append(Sentence(text, references.cite(found), when, source, "; ".join(checks), remarks))
+        sentences.append(Sentence(text, references.cite(found), *_byline(found[0]), "; ".join(checks), remarks))
     return sentences
+
+
+def _byline(row: Row) -> tuple[str, str]:
+    return say.day(row.get("publication_date")), row.get("publisher") or say.document(row)
 
 
 def coverage(sources: Iterable[Source], cited: Iterable[Row]) -> list[Row]:

@@ -50,7 +50,7 @@ def why_left_out(row: Row) -> str | None:
 
 
 def select(store: Store, scope: Scope) -> tuple[list[Inquiry], list[Row]]:
-    """The inquiries in a scope, their findings annotated and joined by whatever disputes them, and the rows left out."""
+    """The inquiries in a scope, each finding annotated and joined by what disputes it; and the rows left out."""
     rows = scoped_rows(store, scope)
     stored = rows if scope is None else store.claim_rows()
     known = {row["claim_id"]: row for row in (*stored, *rows)}
@@ -116,8 +116,8 @@ def related(rows: Iterable[Row]) -> dict[str, Row]:
 
 def _remark(row: Row) -> str:
     fate = "was rejected in review" if row.get("review") == "rejected" else "is left out as unproven"
-    figure = f", {say.amount(row)}," if row.get("quote") == "found" and row.get("support") != "contradicted" else ""
-    return f"A differing figure{figure} cited to {say.document(row)} {fate}."
+    figure = f"{say.amount(row)}, " if row.get("quote") == "found" and row.get("support") != "contradicted" else ""
+    return f"A differing figure ({figure}{say.document(row)}) {fate}."
 
 
 def grouped(rows: Iterable[Row], column: str) -> dict[str, list[Row]]:

@@ -1,5 +1,6 @@
 """Figures as a great-tables table: measure, measurement period, value and source."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -8,6 +9,7 @@ import pandas as pd
 from great_tables import GT, loc, style
 
 from provkit.conflicts import annotate_conflicts
+from provkit.figures.terms import name_key
 from provkit.records.columns import DISPUTED, Row
 from provkit.records.errors import ClaimError
 from provkit.records.frames import rows_of
@@ -30,11 +32,12 @@ class Line:
     document: str = ""
     link: str | None = None
     dated: str = ""
-    attributed_to: str | None = None
+    credit: str = ""  # the publisher, and whom it cites
     checks: str = ""
     relation: str | None = None
     amount: float | None = None
     unit: str | None = None
+    agreement: str = ""
     locators: list[str] = field(default_factory=list)
     cites: list[int] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
@@ -61,7 +64,7 @@ def financial_table(claims: pd.DataFrame) -> GT:
     lines = lines_of(rows)
     table = table_of(lines)
     if disputed := [index for index, line in enumerate(lines) if line.relation in DISPUTED]:
-        table = table.tab_style(style.fill("#fdf3dd"), loc.body(rows=disputed))
+        table = table.tab_style(style.fill("#f0b43c2e"), loc.body(rows=disputed))
     others = {"rejected": len(claims) - len(standing), "without a financial figure": len(standing) - len(rows)}
     if left_out := [f"{say.counted(count, 'claim')} {why}" for why, count in others.items() if count]:
         table = table.tab_source_note(f"Not shown: {'; '.join(left_out)}.")
@@ -92,32 +95,44 @@ def by_measure(rows: Iterable[Row]) -> list[list[Row]]:
 def lines_of(rows: Iterable[Row], cite: Cite = lambda rows: []) -> list[Line]:
     lines: dict[tuple[object, ...], Line] = {}
     for group, found in enumerate(by_measure(rows)):
+        sources = Counter(
+            comparison for comparison, _ in {(r.get("comparison_id"), r.get("source_url")) for r in found}
+        )
         for row, value in zip(found, say.amounts(found), strict=True):
             checks = say.standing(row) if row.get("quote") or row.get("made_by") == "fallback" else "unchecked"
             line = Line(
                 say.measure(row), say.period(row), value, say.document(row), say.link(row), say.dated(row),
-                row.get("attributed_to"), checks, row.get("relation"), row["value"], row.get("unit"),
+                _credit(row), checks, row.get("relation"), row["value"], row.get("unit"),
             )  # fmt: skip
             same = (
                 group,
                 row.get("comparison_id") or line.period,
                 value,
                 row.get("source_url"),
-                line.attributed_to,
+                line.credit,
                 checks,
             )
             line = lines.setdefault(same, line)
+            if row.get("relation") == "agreement" and (agreeing := sources[row["comparison_id"]]) > 1:
+                line.agreement = f"{agreeing} sources agree, from {say.counted(row['origins'], 'origin')}"
             line.locators = list(dict.fromkeys(filter(None, (*line.locators, _short_locator(row)))))
             line.cites = sorted({*line.cites, *cite([row])})
             line.remarks = list(dict.fromkeys((*line.remarks, *row.get("remarks", ()))))
     return list(lines.values())
 
 
+def _credit(row: Row) -> str:
+    publisher = row.get("publisher") or ""
+    publisher = "" if name_key(publisher) in name_key(say.document(row)) else publisher
+    return ", ".join(filter(None, (publisher, row.get("attributed_to") and f"citing {row['attributed_to']}")))
+
+
 def _short_locator(row: Row) -> str:
     """The page or heading, without the row and column that the measure and period already give."""
     locator: str = row.get("locator") or ""
     if locator.startswith("under “") and "”" in locator:
-        return locator[: locator.index("”") + 1]
+        heading = locator[: locator.index("”") + 1]
+        return "" if heading == f"under “{row.get('document_name')}”" else heading
     return locator.partition(", ")[0] or (f"page {row['page']}" if row.get("page") else "")
 
 

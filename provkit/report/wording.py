@@ -46,6 +46,8 @@ def states(row: Row) -> tuple[State, State, State]:
     if made_by == "fallback" or (verdict == "supported" and made_by in _READ_BY_CODE):
         # A parser cannot vouch for itself, so its own reading is never shown as "supported".
         label, tone = _READ_BY_CODE[row["made_by"]], "warn" if made_by == "fallback" else "plain"
+    elif verdict == "supported" and quote.tone != "good":
+        label, tone = "supported only by the excerpt given", "warn"
     else:
         label, tone = verdict, _SUPPORT.get(verdict, "warn")
     if checked_by != "code":
@@ -92,7 +94,7 @@ def measure(row: Row) -> str:
     if not row.get("metric"):
         return str(row.get("claim") or "")
     name = ": ".join(filter(None, (row.get("subject"), row["metric"])))
-    name = name if row.get("subject") else name[0].upper() + name[1:]
+    name = name[0].upper() + name[1:] if name.partition(" ")[0].islower() else name  # but eBay stays eBay
     return f"{name} ({row['scope']})" if row.get("scope") else name
 
 
@@ -141,11 +143,11 @@ def amounts(rows: Sequence[Row]) -> list[str]:
     if any(row.get("unit") != unit and convert(1, row.get("unit"))[1] != convert(1, unit)[1] for row in rows):
         return [amount(row) for row in rows]
     figures = [_digits(row, unit) for row in rows]
-    finest = min(int(number.as_tuple().exponent) for numbers in figures for number in numbers)
-    largest = max(number.adjusted() for numbers in figures for number in numbers)
-    money = bool(_symbol(unit))
-    scales = [(power, word) for power, word in _SCALES if largest >= max(power, 6) and finest >= power - 2]
-    power, word = scales[0] if scales and (money or scales[0][0] > 3) else (0, "")
+    power, word = _scale(figures, unit)
+    if power == 3:  # $412,500 thousand reads better as $412.5 million, and $467 million must not gain zeros
+        trimmed = [[number.normalize() for number in numbers] for numbers in figures]
+        if _scale(trimmed, unit)[0] >= 6 or len({row.get("precision") for row in rows}) > 1:
+            figures, (power, word) = trimmed, (6, " million")
     return [
         " ".join(filter(None, (row.get("bound"), " to ".join(_written(n.scaleb(-power), word, unit) for n in numbers))))
         for row, numbers in zip(rows, figures, strict=True)
@@ -154,6 +156,14 @@ def amounts(rows: Sequence[Row]) -> list[str]:
 
 def amount(row: Row) -> str:
     return amounts([row])[0] if row.get("value") is not None else ""
+
+
+def _scale(figures: list[list[Decimal]], unit: str | None) -> tuple[int, str]:
+    """The largest scale that shows every significant digit within two decimals."""
+    finest = min(int(number.as_tuple().exponent) for numbers in figures for number in numbers)
+    largest = max(number.adjusted() for numbers in figures for number in numbers)
+    scales = [(power, word) for power, word in _SCALES if largest >= max(power, 6) and finest >= power - 2]
+    return scales[0] if scales and (_symbol(unit) or scales[0][0] > 3) else (0, "")
 
 
 def _digits(row: Row, unit: str | None) -> list[Decimal]:

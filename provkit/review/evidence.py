@@ -10,6 +10,7 @@ from provkit.report import wording as say
 from provkit.store import Store
 
 _AROUND = 320  # characters of context on each side
+_WRAP = re.compile(r"(?<=[^\n])\n(?=[^\n])")
 _HEADER_ROWS, _NEAR_ROWS = 3, 4
 
 
@@ -34,17 +35,18 @@ def document_of(store: Store, row: Row) -> Document | None:
 def detail(store: Store, row: Row) -> Row:
     excerpt, document = row.get("relevant_excerpt") or "", document_of(store, row)
     cell, has_figure = CellEvidence.parse(excerpt), row.get("value") is not None
+    note = row.get("source_note")
     facts = {
         "Figure": has_figure and " · ".join(filter(None, (say.amount(row), row.get("metric") and say.measure(row)))),
         "Period": has_figure and " · ".join(filter(None, dict.fromkeys((say.period(row), say.days(row))))),
         "Collected": row.get("collection_date"),
         "According to": row.get("attributed_to"),
-        "Source": " · ".join(filter(None, dict.fromkeys((row.get("publisher"), say.address(row), say.dated(row))))),
-        "Source’s note": row.get("source_note") and f"“{row['source_note']}” {row.get('source_note_locator') or ''}",
     }
     shown = brief(row) | {
         "facts": [[name, words] for name, words in facts.items() if words],
         "states": [list(state) for state in say.states(row)],
+        "origin": " · ".join(filter(None, dict.fromkeys((row.get("publisher"), say.address(row), say.dated(row))))),
+        "source_note": note and f"The source notes: “{note}” {row.get('source_note_locator') or ''}",
         "type": row.get("content_type"),
         "cell": cell and cell._asdict(),
         "excerpt": excerpt,
@@ -61,7 +63,7 @@ def detail(store: Store, row: Row) -> Row:
     before, after = document.text[max(start - _AROUND, 0) : start], document.text[end : end + _AROUND]
     before = re.sub(r"^\S*", "…", before, count=1) if start > _AROUND else before
     after = after.rpartition(" ")[0] + " …" if end + _AROUND < len(document.text) else after
-    return shown | {"context": [before, document.text[start:end], after]}
+    return shown | {"context": [_WRAP.sub(" ", part) for part in (before, document.text[start:end], after)]}
 
 
 def _grid(document: Document, table: Table, start: int, end: int) -> list[list[Row]]:

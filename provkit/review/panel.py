@@ -16,8 +16,9 @@ from provkit.workflows.reviewing import Scope
 
 _STATIC = Path(__file__).parent / "static"
 _STATIC_ROWS = 50
-_COMMANDS = frozenset(
-    ("narrow", "move", "go", "mark", "decide", "note", "accept_all", "undo", "correct", "find", "add", "retype", "merge", "split")
+_COMMANDS = (
+    "narrow", "move", "go", "mark", "find",
+    "decide", "note", "accept_all", "undo", "correct", "add", "retype", "merge", "split",
 )  # fmt: skip
 
 

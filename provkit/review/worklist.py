@@ -67,7 +67,9 @@ class Worklist:
         known = self.rows if self._whole_study else {r["claim_id"]: r for r in self.store.claim_rows()} | self.rows
         related = annotate_conflicts(frame_of(known.values()))
         self._rivals: dict[str, list[Row]] = {}
-        for row, found in zip(known.values(), rows_of(related[["comparison_id", "relation", "stated_cause"]]), strict=True):
+        for row, found in zip(
+            known.values(), rows_of(related[["comparison_id", "relation", "stated_cause"]]), strict=True
+        ):
             row |= found
             if row["relation"] in DISPUTED:
                 self._rivals.setdefault(row["comparison_id"], []).append(row)
@@ -102,7 +104,9 @@ class Worklist:
         return evidence.detail(self.store, row) | {
             "relation": row["relation"],
             "cause": row["stated_cause"],
-            "sides": [evidence.brief(r) for r in sorted(sides.values(), key=lambda r: r.get("publication_date") or "~")],
+            "sides": [
+                evidence.brief(r) for r in sorted(sides.values(), key=lambda r: r.get("publication_date") or "~")
+            ],
             "note": self._notes([row["claim_id"]]).get(row["claim_id"]),
         }
 
@@ -238,7 +242,7 @@ class Worklist:
         return self._regroup(reviewing.merge_measures, id, "merged into one measure")
 
     def split(self, id: str) -> str:
-        return self._regroup(reviewing.split_measure, id, "split into a measure of their own")
+        return self._regroup(reviewing.split_measure, id, "set apart as a separate measure")
 
     def _regroup(self, action: Callable[[Store, list[str]], Overrides], id: str, outcome: str) -> str:
         chosen = list(self.marked | {id: None})

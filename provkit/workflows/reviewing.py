@@ -37,8 +37,9 @@ def scoped_rows(store: Store, scope: Scope) -> list[Row]:
     A frame chooses and arranges stored claims, but cannot change what was checked or decided.
     """
     if not isinstance(scope, pd.DataFrame):
-        run = run_of(scope)
-        return store.claim_rows(run and list(dict.fromkeys(claim for ids in run.claim_ids.values() for claim in ids)))
+        if not (run := run_of(scope)):
+            return store.claim_rows()
+        return store.claim_rows(list(dict.fromkeys(claim for ids in run.claim_ids.values() for claim in ids)))
     if "claim_id" not in scope or scope["claim_id"].isna().any():
         raise ClaimError("Every row needs its claim_id. Pass rows of study.claims or study.figures().")
     given = {row["claim_id"]: row for row in rows_of(scope)}
@@ -115,6 +116,11 @@ def add_missed(store: Store, source: Source, start: int, end: int, wording: str 
         raise ClaimError(f"{source.source_name} has no sentence or figure between characters {start} and {end}.")
     keep(store, rows)
     return store.claims([row["claim_id"] for row in rows])
+
+
+def set_type(store: Store, claim_ids: Sequence[str], content_type: str) -> None:
+    """Have these claims reported as financial, news or technical."""
+    store.amend([row["claim_id"] for row in _rows(store, claim_ids)], content_type=content_type)
 
 
 def merge_measures(store: Store, claim_ids: Sequence[str], reviewer: str | None = None) -> Overrides:

@@ -31,7 +31,7 @@ function excerpt(claim) {
 
 function dispute(claim, go) {
   const side = (other) => set(
-    h("button.pk-rival", h("b", other.value), other.document, h("span.pk-meta", other.dated, other.review !== "pending" && chip(other.review))),
+    h("button.pk-rival", h("b", other.value), other.document, h("span.pk-meta", other.dated), other.review !== "pending" && h("span", chip(other.review))),
     { ariaCurrent: other.id === claim.id, title: other.locator ?? "", onclick: () => go(other.id) });
   return [h("h4", claim.relation), h("div.pk-rivals", claim.sides.map(side)),
     h("p.pk-meta", claim.cause ? `Stated cause: “${claim.cause}”` : "No stated cause was found.")];
@@ -43,11 +43,11 @@ function detail(claim, picture, go) {
   return [
     h("section", h("h4", "Claim"), h("p.pk-claim", claim.claim),
       h("div.pk-states", claim.states.map(([label, tone, reason]) => h("div", chip(label, tone), h("span.pk-meta", reason)))),
-      claim.sides.length > 0 && dispute(claim, go),
-      h("dl", facts.flatMap(([name, words]) => [h("dt", name), h("dd", words)]))),
-    h("section", h("h4", "Evidence"), h("p", h("b", claim.document), h("div.pk-meta", claim.locator)),
+      h("dl", facts.flatMap(([name, words]) => [h("dt", name), h("dd", words)])),
+      claim.sides.length > 0 && dispute(claim, go)),
+    h("section", h("h4", "Evidence"), h("p", h("b", claim.document), h("div.pk-meta", claim.origin), h("div.pk-meta", claim.locator)),
       claim.diff && [h("p.pk-diff", claim.diff.flatMap(word)), h("p.pk-meta", "Struck out: only in the quote. Underlined: only in the source.")],
-      claim.has_page && picture, excerpt(claim)),
+      claim.has_page && picture, excerpt(claim), claim.source_note && h("p.pk-meta.pk-note", claim.source_note)),
   ];
 }
 
@@ -77,6 +77,7 @@ function render({ model, el }) {
   }
   function send(command, values = {}, then = () => {}) {
     busy = true;
+    tell("");
     const timer = setTimeout(lost, PATIENCE);
     post(command, values, ({ saved, error }) => {
       clearTimeout(timer);
@@ -102,7 +103,7 @@ function render({ model, el }) {
     if (claim) ask(label, claim[name] ?? "", (text) => send(command, { id: claim.id, text }));
   }
   function offer(text) {
-    ask("Pick one above (Shift+Tab), or search the sources", text, offer);
+    ask("Pick one with ↓, or search the sources", text, offer);
     send("find", { id: view().current?.id ?? null, text }, () => {
       const choice = ([claim, place], index) => set(h("button", claim, h("span.pk-meta", place)), {
         onclick: () => ask("Add it as worded, or reword it", claim, (words) => send("add", { index, text: words === claim ? "" : words })) });
@@ -162,7 +163,12 @@ function render({ model, el }) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === "Escape") close();
     else if (event.key === "Enter" && event.target === part("search")) { narrow(); close(); }
-    else if (typing || !part("ask").hidden) return;
+    else if (event.key === "Enter" && event.target === field) part("ask").requestSubmit(); // JupyterLab blocks Enter's default
+    else if (event.key === "Enter" && event.target.matches("button")) event.target.click();
+    else if (!part("offered").hidden && /^Arrow(Up|Down)$/.test(event.key)) {
+      const beside = event.key === "ArrowUp" ? event.target.previousElementSibling : event.target.nextElementSibling;
+      (event.target === field ? part("offered").firstElementChild : beside ?? field)?.focus();
+    } else if (typing || !part("ask").hidden) return;
     else if (typedAhead !== null && part("lost").hidden) typedAhead += event.key.length === 1 ? event.key : "";
     else if (!Object.hasOwn(keys, event.key)) return;
     else if (!event.repeat || (!busy && /^(j|k|Arrow|Page)/.test(event.key))) press(event.key); // a held key only moves

@@ -1,0 +1,160 @@
+import json
+
+import pytest
+from lxml import html
+
+import provkit as pk
+
+REVENUE = "What was Harbor's revenue in 2024?"
+
+
+def page(report):
+    return html.fromstring(report.to_html())
+
+
+def words(elements):
+    return " ".join(" ".join(element.text_content().split()) for element in elements)
+
+
+def record(claim, excerpt, source):
+    return {
+        "claim": claim,
+        "relevant_excerpt": excerpt,
+        "source_url": source,
+        "document_name": "Notes",
+        "publication_date": None,
+    }
+
+
+def exports(report):
+    return report.to_html() + report.to_markdown() + report.to_json()
+
+
+def test_a_revision_shows_both_figures_with_their_documents_dates_and_cause(harbor):
+    harbor.research(REVENUE)
+    shown = page(harbor.report())
+    assert words(shown.xpath("//h2")).startswith("Answer Coverage Disagreements Findings References")
+    first, later = (words([side]) for side in shown.find_class("side")[:2])
+    assert all(part in first for part in ("$412.5 million", "Annual Report 2024", "page 3", "11 Mar 2025"))
+    assert all(part in later for part in ("$398.2 million", "Annual Report 2025", "machine-read, unreviewed"))
+    assert "rebates" in words(shown.find_class("cause"))
+    assert all(shown.get_element_by_id(link[1:]) is not None for link in shown.xpath("//sup/a/@href"))
+
+
+def test_one_side_of_a_dispute_brings_the_other(harbor):
+    figures = harbor.figures()
+    sides = page(harbor.report(figures[figures["value"] == 44.1e9])).xpath("//div[@class='side']//strong")
+    assert [side.text for side in sides] == ["$38.6 billion", "$44.1 billion"]
+
+
+def test_a_rejected_side_is_only_noted_beside_the_other_even_from_an_old_frame(harbor):
+    figures = harbor.figures()
+    both = figures[figures["value"].isin([38.6e9, 44.1e9])]
+    harbor.decide(both.loc[both["value"] == 44.1e9, "claim_id"], "rejected", note="Counts scooters", reviewer="Ines")
+    report = harbor.report(both)
+    assert words(page(report).xpath("//td[contains(@class, 'gt_right')]")) == "$38.6 billion"
+    assert "($44.1 billion, E-bikes: the hangover is over) was rejected" in words(page(report).xpath("//td"))
+    assert "Ines" not in exports(report) and "Counts scooters" not in exports(report)
+    assert "Ines: Counts scooters" in harbor.report(both, include_notes=True).to_html()
+
+
+def test_a_failed_claim_is_counted_but_not_repeated_until_a_person_accepts_it(study, write):
+    study.add(write("mill.txt", "The mill ground 900 tonnes of rye in 2023."))
+    study.add_claims([record("The mill hired 77 bakers.", "The mill hired 77 bakers.", "https://example.org/unread")])
+    assert "77 bakers" not in exports(study.report())
+    assert "could not be checked" in words(page(study.report()).xpath("//*[@id='left-out']"))
+    study.decide(study.claims["claim_id"], "accepted")
+    assert "quote unchecked, supported only by the excerpt given, accepted" in words(
+        page(study.report()).xpath("//*[@id='findings-1']")
+    )
+
+
+def test_each_type_has_its_form_and_the_researcher_can_change_it(study, write):
+    study.add(write("log.txt", "Query latency fell 40% after the upgrade."))
+    (claim,) = study.research("query latency").claims["claim_id"]
+    assert "latency fell 40%" in words(page(study.report()).find_class("technical"))
+    study.set_type(claim, "news")
+    assert "undated" in words(page(study.report()).find_class("dated"))
+    study.set_type(claim, "financial")
+    assert "period not stated" in words(page(study.report()).find_class("gt_table"))
+
+
+def test_each_question_has_a_section_and_so_do_claims_outside_any_run(harbor):
+    run = harbor.research(REVENUE)
+    harbor.research("Who won the chess olympiad?")
+    figures = harbor.figures()
+    harbor.decide(figures.loc[figures["value"] == 14.2e9, "claim_id"], "accepted")
+    shown = page(harbor.report())
+    assert [h.text for h in shown.find_class("question")] == [REVENUE, "Other claims"]
+    assert "chess olympiad? No claim" in words(shown.xpath("//*[@id='answer']/*"))
+    assert "14.2" not in harbor.report(run).to_markdown()
+
+
+def test_when_nothing_could_be_read_the_report_says_only_that(study, write, tmp_path):
+    study.add(tmp_path / "gone.pdf", write("blank.txt", ""))
+    study.research("Anything?")
+    shown = page(study.report())
+    assert not shown.xpath("//h2")
+    assert [name.text for name in shown.xpath("//li/b")] == ["blank.txt", "gone.pdf"]
+    assert "No source could be read" in study.report().to_markdown()
+
+
+def test_a_tool_that_gave_nothing_shows_no_data(study):
+    @pk.tool(subject="pool", period="month", values={"swims": "swims"})
+    def turnstiles(pool: str):
+        """Swims a month."""
+        return [{"pool": pool, "month": "2025-06", "swims": 5120}] if pool == "Lido" else []
+
+    study.research("How busy are the pools?", tools=[turnstiles.bind(pool="Lido"), turnstiles.bind(pool="Baths")])
+    shown = page(study.report())
+    lido, baths = (words(row) for row in shown.xpath("//table[@class='gt_table']/tbody/tr"))
+    assert "5,120" in lido and "retrieved" in lido
+    assert "Baths" in baths and "no data" in baths and "[" not in baths
+    assert "degraded" in words(shown.find_class("notice"))
+
+
+def test_markup_stays_text_and_no_folder_or_secret_is_shown(study, write, tmp_path):
+    sentence = "Cider sales <img src=x onerror=alert(1)> were [up](javascript:alert(1)) at $7 million in 2024."
+    study.add(write("a.txt", sentence), name="<script>alert(1)</script>")
+    study.add(
+        write("b.txt", "Perry sales were $3 million in 2024."), url="https://me:hunter2@example.org/p?token=s3cr3t"
+    )
+    study.add(write("c.txt", "Mead sales were $2 million in 2024."))
+    study.add_claims([record("Ale sales rose.", "Ale sales rose.", "javascript:alert(1)")])
+    study.decide([*study.claims["claim_id"], *study.figures()["claim_id"]], "accepted")
+    report = study.report()
+    assert not page(report).xpath("//script | //img[@onerror]")
+    assert all(link.startswith(("#", "https://example.org/")) for link in page(report).xpath("//@href"))
+    assert not any(private in exports(report) for private in ("hunter2", "s3cr3t", str(tmp_path), "file:"))
+    assert r"\<img src=x" in report.to_markdown() and r"\[up\]" in report.to_markdown()
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.md", "report.json"])
+def test_the_same_study_gives_the_same_bytes(harbor, tmp_path, name):
+    harbor.research("How has Harbor's revenue changed?")
+    first = harbor.report().save(tmp_path / name).read_bytes()
+    assert harbor.report().save(tmp_path / name).read_bytes() == first
+    assert b"generated-by-provkit" in first[:2000]
+
+
+def test_json_holds_the_whole_mapping_and_other_suffixes_are_refused(harbor, tmp_path):
+    claims = harbor.research(REVENUE).claims
+    listed = [row for found in json.loads(harbor.report().to_json())["references"] for row in found["claims"]]
+    assert {row["claim_id"]: row["relevant_excerpt"] for row in listed} == dict(
+        zip(claims["claim_id"], claims["relevant_excerpt"], strict=True)
+    )
+    with pytest.raises(pk.ProvkitError, match=r"\.html, \.md or \.json"):
+        harbor.report().save(tmp_path / "report.pdf")
+
+
+def test_in_a_notebook_the_report_keeps_its_styles_to_itself(harbor):
+    harbor.research(REVENUE)
+    shown = html.fromstring(harbor.report()._repr_html_())
+    assert "mathjax_ignore" in shown.classes and not shown.xpath("//style")
+    assert "$398.2 million" in shown.xpath("//iframe/@srcdoc")[0]
+
+
+def test_the_comparison_lists_every_dispute_with_conflicts_first(harbor):
+    kinds = [flag.text for flag in page(harbor.compare()).xpath("//div[@class='dispute']/h3/b")]
+    assert len(kinds) == pk.comparisons(harbor.figures())["relation"].isin(["conflict", "revision"]).sum()
+    assert kinds[0] != "revision" == kinds[-1]
