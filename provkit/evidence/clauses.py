@@ -87,7 +87,12 @@ def _phrases(tokens: list[Token]) -> list[Phrase]:
 def _is_remark(phrase: Phrase) -> bool:
     """Whether words after a comma only comment ("a record", "up on last year", "she said") or give another figure."""
     first = phrase.tokens[0] if phrase.tokens else Token("", "d")
-    return first.tag in "dUD" or not phrase.words or any(token.tag in "Fy" for token in phrase.tokens)
+    return (
+        first.tag in "dUD"
+        or first.word in WORDS["mostly"]
+        or not phrase.words
+        or any(token.tag in "Fy" for token in phrase.tokens)
+    )
 
 
 def _opened(opener: str, last: Phrase, has_verb: bool) -> Phrase:

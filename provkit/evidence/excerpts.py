@@ -89,8 +89,16 @@ def read_excerpt(excerpt: Excerpt, context: Context) -> list[Clause]:
         for figure in clause.figures:
             clause.lent |= {*terms(figure.subject or ""), *terms(figure.scope or ""), *unit_words(figure)}
             clause.lent |= set(terms(figure.metric or "")) if clause.tokens else set()
-            clause.own = clause.own | (around.intersection(terms(figure.scope or "")) if clause.tokens else set())
+            if clause.tokens:
+                clause.own = clause.own | _taken_from_heading(figure, clause, around)
     return clauses
+
+
+def _taken_from_heading(figure: Figure, clause: Clause, around: set[str]) -> set[str]:
+    """Under "Hotels", "Revenue rose" is about hotels alone. A sentence that names what it is about needs no heading."""
+    subject = takewhile(lambda token: token.tag not in VERBS, clause.tokens)
+    is_named = content(token for token in subject if token.tag == "N") & clause.own & set(terms(figure.scope or ""))
+    return set() if is_named else around.intersection(terms(figure.scope or "")) - set(terms(clause.text))
 
 
 def _only_one(known: list[Figure], excerpt: Excerpt) -> Figure | None:
