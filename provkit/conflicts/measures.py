@@ -17,6 +17,8 @@ _EITHER_WAY = re.compile(r"/?\((?:loss(?:es)?|deficit)\)/?|/loss\b|\bor\sloss\b"
 _LOSS = re.compile(r"(?:(?<=\bnet\s)|(?<=\boperating\s)|(?<=tax\s)|^)loss(?:es)?\b(?!\s(?:on|of|ratio|rate))", re.I)
 _DEFICIT = re.compile(r"\bdeficit\b", re.I)
 _CASH_USED = re.compile(r"\bcash (?:flows? )?used (?:in|for) (?!.{0,40}provided)", re.I)
+# A negation is joined to its term: a set of words would not show which one it denies, or that there are two.
+_NEGATION = re.compile(r"\b(not|non?|without|exclud) ")
 _SURPLUS = re.compile(r"\bsurplus\b", re.I)
 _FOOTNOTE = re.compile(r"\((?:[a-z]|\d\d?|notes?\s\d\d?)\)|[⁰¹²³⁴-⁹⁽⁾ᵃ-ᶻ]", re.I)
 _CURRENCY = re.compile(r"[A-Z]{3}(?=/|$)")
@@ -52,7 +54,8 @@ def content(label: str) -> tuple[str, ...]:
     """The terms of a label, with a loss named as the profit that it is the negative of."""
     label = _EITHER_WAY.sub(" ", _FOOTNOTE.sub(" ", label))
     label = _SURPLUS.sub("deficit", _LOSS.sub("profit", " ".join(label.split())))
-    return tuple(term for term in terms(known.FRAMING.sub(" ", label)) if term not in known.NEUTRAL)
+    said = " ".join(term for term in terms(known.FRAMING.sub(" ", label)) if term not in known.NEUTRAL)
+    return tuple(_NEGATION.sub(r"\1", said).split())
 
 
 @lru_cache(maxsize=1 << 16)

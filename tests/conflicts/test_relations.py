@@ -40,11 +40,6 @@ from provkit.records.errors import ClaimError
         ({"value": 61, "period_end": "2024-12-28"}, {"value": 55}, "conflict"),
         ({"value": 61, "made_by": "fallback"}, {"value": 55}, "standalone"),
         ({"value": None}, {"value": 55}, "standalone"),
-        (
-            {"value": 6.1, "metric": "unemployment rate", "unit": None},
-            {"value": 55, "metric": "unemployed", "unit": None},
-            "standalone",
-        ),
     ],
 )
 def test_two_publishers(one, other, relation):
@@ -222,3 +217,14 @@ def test_a_sentence_with_a_story_of_its_own_does_not_contradict_a_table():
     claim = "In the pilot at three coastal shops run by franchisees, the repeat purchase rate was 27%."
     sentence = row(27, "wrenfield", made_by="provkit", claim=claim, **label)
     assert relations(sentence, cell(72, "Results", **label)) == ["different_scope", "different_scope"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ({"metric": "unemployment rate"}, {"metric": "unemployed"}),
+        ({"metric": "not insured", "scope": "weighted"}, {"metric": "not insured", "scope": "not weighted"}),
+    ],
+)
+def test_labels_with_nearly_the_same_words_are_two_measures(one, other):
+    assert annotated(row(61, unit=None, **one), row(55, "b", unit=None, **other))["measure_id"].nunique() == 2
