@@ -67,10 +67,8 @@ class Meter:
         """A call that a stop left open has not reported yet, and counts at the estimate for its prompt."""
         with self._changed:
             dollars = self._used["dollars"] + sum(held[2] for held in self._held)
-            return self._used | {
-                "model_calls": self._used["model_calls"] + len(self._held),
-                "dollars": round(dollars, 6),
-            }
+            calls = self._used["model_calls"] + len(self._held)
+            return self._used | {"model_calls": calls, "dollars": round(dollars, 6)}
 
     def check(self) -> None:
         if self.budget.cancel and self.budget.cancel.is_set():

@@ -18,10 +18,7 @@ from provkit.store.cache import fingerprint, now
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
-_PROMPTS = {
-    path.name.removesuffix(".md"): path.read_text("utf-8")
-    for path in files("provkit.agents").joinpath("prompts").iterdir()
-}
+_PROMPTS = {p.name.removesuffix(".md"): p.read_text("utf-8") for p in (files("provkit.agents") / "prompts").iterdir()}
 _EFFORTS = ("low", "medium", "high", "xhigh", "max")
 _WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 2}
 _PAUSES = 3
@@ -76,7 +73,7 @@ class Claude:
     ) -> Any:
         import anthropic
 
-        from provkit.agents.messages import prices_of, send
+        from provkit.agents.messages import send
 
         cached = {"type": "ephemeral"}
         output: dict[str, Any] = {"effort": self.effort} if self.effort else {}
@@ -93,7 +90,7 @@ class Claude:
             "messages": [*earlier, last],
         }
         request |= {name: value for name, value in {"tools": tools, "output_config": output}.items() if value}
-        return send(self._client, request, self.prices or prices_of(self.model), meter)
+        return send(self._client, request, self.prices, meter)
 
     def _prompt(self, name: str) -> str:
         return self.prompts.get(name, _PROMPTS[name])
@@ -113,10 +110,7 @@ class Claude:
         opening = {"question": task.question, "focus": task.focus, "passages": task.passages}
         past = [
             {
-                "calls": [
-                    call._asdict() | {"result": result.content}
-                    for call, result in zip(turn.calls, results, strict=True)
-                ],
+                "calls": [c._asdict() | {"result": r.content} for c, r in zip(turn.calls, results, strict=True)],
                 "findings": [finding._asdict() for finding in turn.findings],
                 "problems": list(problems),
             }
@@ -173,9 +167,7 @@ def agent_named(agent: object) -> Agent | None:
         return Claude() if agent == "claude" else None
     if isinstance(agent, Agent) and not isinstance(agent, type):
         return agent
-    raise ProvkitError(
-        f'{agent!r} is not an agent. Use "local", "claude", pk.Claude(...) or an object with turn(task).'
-    )
+    raise ProvkitError(f'{agent!r} is not an agent. Use "local", "claude", pk.Claude() or an object with turn(task).')
 
 
 def _text(data: Any) -> dict[str, Any]:

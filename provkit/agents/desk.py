@@ -1,15 +1,17 @@
 """One subagent's view of the study: numbered sentences and cells out, checked claims back."""
 
+from math import isclose
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from provkit.agents.citing import citable, cite
+from provkit.agents.dossier import described
 from provkit.agents.interface import Finding, Result
 from provkit.agents.wording import addresses_in, invention, new_terms, speaks_to_a_model
 from provkit.figures.prose import figures_in
 from provkit.figures.terms import terms
-from provkit.records.columns import Row
+from provkit.records.columns import FIGURE_COLUMNS, Row
 from provkit.records.figure import Statement
 from provkit.records.source import Source
 from provkit.store import Store
@@ -17,10 +19,7 @@ from provkit.store.search import search
 
 _PASSAGES = 6
 _CHARACTERS = 9000  # of evidence from one passage, or one part of a source
-_DESCRIBING = (
-    "subject", "metric", "scope", "unit", "attributed_to", "measurement_period", "period_start", "period_end",
-    "document_name", "publisher", "publication_date",
-)  # fmt: skip
+_LEAD_IN = 600  # characters before a sentence, in which a model may find whose figure it is
 
 
 class Desk:
@@ -74,28 +73,37 @@ class Desk:
         source, statement = self._evidence[finding.evidence]
         wording = " ".join((finding.claim or "").split()) or statement.claim
         own = cite(self.store, source, statement.start, statement.end)
-        known = evidence_words(source, statement.excerpt, own)
-        if wording == statement.claim and (len(own) > 1 or _named(own[0], finding, agent, known) == own[0]):
+        near = self._near(source, statement, own)
+        if wording == statement.claim and (len(own) > 1 or _named(own[0], finding, agent, near) == own[0]):
             return own
-        fault = invention(wording, known, figures_in(wording, self.store.context(source)))
         rows = cite(self.store, source, statement.start, statement.end, wording, "model")
+        if any(row["support"] != "supported" for row in rows):
+            return rows
+        known = "\n".join([statement.excerpt, *map(described, own)])
+        printed = {row.get("figure_start"): row for row in own if row.get("value") is not None}
+        fault = invention(wording, known, figures_in(wording, self.store.context(source)))
+        title = set(terms(f"{source.document_name}\n{source.publisher or ''}"))
+        if title.intersection(new_terms(wording, near)):
+            fault = "It takes words from the source's name, which the evidence does not use."
+        for index, row in enumerate(rows):
+            # What code read decides what a figure is compared with, so that no wording can hide a dispute.
+            if read := printed.get(row.get("figure_start")):
+                if not isclose(abs(row["value"]), abs(read["value"])) or row.get("bound") != read.get("bound"):
+                    fault = f"It must keep the figure as the evidence gives it: {read['value_text']}."
+                kept = (name for name in FIGURE_COLUMNS if read.get(name) or read.get("metric"))
+                rows[index] = row | {name: read.get(name) for name in kept if name != "value_text"}
         if fault:
-            return [
-                row | {"support": "unproven", "support_reason": fault} if row["support"] == "supported" else row
-                for row in rows
-            ]
-        return [_named(rows[0], finding, agent, known)] if len(rows) == 1 else rows
+            return [row | {"support": "unproven", "support_reason": fault} for row in rows]
+        return [_named(rows[0], finding, agent, near)] if len(rows) == 1 else rows
 
-
-def evidence_words(source: Source, excerpt: str, rows: list[Row]) -> str:
-    """All the words that a claim about this excerpt may draw on."""
-    about = source.document_name, source.subject, source.publisher, source.publication_date
-    return "\n".join([excerpt, *filter(None, about), *map(described, rows)])
-
-
-def described(row: Row) -> str:
-    """The words that code has put to a claim: its measure, its dates and its source."""
-    return "\n".join(row[name] for name in _DESCRIBING if row.get(name))
+    def _near(self, source: Source, statement: Statement, own: list[Row]) -> str:
+        """The words that may say what a statement is about: its own, its section's, and those just before it."""
+        document = self.store.document_of(source)
+        before = document.text[max(statement.start - _LEAD_IN, 0) : statement.start]
+        heading = block.heading if (block := document.block_at(statement.start)) else ""
+        measures = (row.get(name) for row in own for name in ("subject", "metric", "scope", "attributed_to"))
+        around = f"{before}\n{heading}".replace(source.document_name, "")
+        return "\n".join(filter(None, [statement.claim, statement.excerpt, source.subject, around, *measures]))
 
 
 def _named(row: Row, finding: Finding, agent: str, known: str) -> Row:
@@ -107,6 +115,6 @@ def _named(row: Row, finding: Finding, agent: str, known: str) -> Row:
         column: name.strip()
         for column, name in given.items()
         if name and name.strip() and not row.get(column) and len(name) < 80
-        if not (invention(name, known) or (column != "metric" and new_terms(name, known)))
+        if not (invention(name, known) or new_terms(name, known))
     }
     return row | names | {"checked_by": f"code, with the measure named by a model ({agent})"} if names else row

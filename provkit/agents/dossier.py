@@ -15,17 +15,25 @@ from provkit.records.frames import frame_of, rows_of
 from provkit.records.synthesis import CitedSentence
 from provkit.store import Store
 
+_DESCRIBING = (
+    "claim", "subject", "metric", "scope", "unit", "attributed_to", "measurement_period", "period_start", "period_end",
+    "document_name", "publisher", "publication_date",
+)  # fmt: skip
+
 
 def source_of(row: Row) -> str:
     return str(row.get("attributed_to") or row.get("document_name") or row.get("source_name"))
 
 
+def described(row: Row) -> str:
+    """A claim, with the words that code has put to it: its measure, its dates and its source."""
+    return "\n".join(row[name] for name in _DESCRIBING if row.get(name))
+
+
 def read_out(row: Row, figure: str) -> str:
     """One figure as a sentence, in the form that a table's cell takes."""
-    subject, scope = (
-        f"{row['subject']}: " if row.get("subject") else "",
-        f" ({row['scope']})" if row.get("scope") else "",
-    )
+    subject = f"{row['subject']}: " if row.get("subject") else ""
+    scope = f" ({row['scope']})" if row.get("scope") else ""
     period = f" ({row['measurement_period']})" if row.get("measurement_period") else ""
     return f"{subject}{row.get('metric') or 'The figure'}{scope} was {figure}{period}."
 
@@ -39,18 +47,12 @@ def _unfit_sentences(store: Store, rows: list[Row]) -> set[str]:
         if row.get("made_by") == "provkit" and row.get("value") is not None and row["snapshot"] in sources
         if row["claim"] == row["relevant_excerpt"]
     }
-    others = [
-        row
-        for sha256, *span in sorted(places)
-        for row in cite(store, sources[sha256], *span)
-        if row["claim_id"] not in ids
-    ]
+    whole = (row for sha256, *span in sorted(places) for row in cite(store, sources[sha256], *span))
+    others = [row for row in whole if row["claim_id"] not in ids]
     compared = rows_of(annotate_conflicts(frame_of(with_disputes(store, others))))[: len(others)] if others else []
-    rejected = [row for row in store.claim_rows() if row["review"] == "rejected"]
     held = {(row["claim"], row["source_url"]) for row in rows}
-    return {row["claim"] for row in compared if row["relation"] in DISPUTED} | {
-        row["claim"] for row in rejected if (row["claim"], row["source_url"]) in held
-    }
+    rejected = [r for r in store.claim_rows() if r["review"] == "rejected" and (r["claim"], r["source_url"]) in held]
+    return {row["claim"] for row in (*rejected, *(row for row in compared if row["relation"] in DISPUTED))}
 
 
 class Dossier:
@@ -67,6 +69,7 @@ class Dossier:
                 row["claim"] = read_out(row, self.amount(row["claim_id"]))
         rows = [row for row in rows if row["claim"] not in unfit]
         self.rows = {row["claim_id"]: row for row in rows}
+        self.owners = {source.sha256: source.subject for source in store.sources() if source.subject}
         self.rivals: dict[str, list[str]] = {}
         self._disputes: dict[str, CitedSentence] = {}
         self._sentences = _ids_by(rows, "claim")
@@ -82,7 +85,7 @@ class Dossier:
                 told = " ".join(f"{source_of(self.rows[claim])} says: “{self.rows[claim]['claim']}”" for claim in ids)
                 for claim in ids:
                     self.rivals.setdefault(claim, []).extend(other for other in ids if other != claim)
-                    self._disputes[claim] = CitedSentence(f"Sources disagree. {told}", tuple(ids))
+                    self._disputes[claim] = CitedSentence(f"A model judged that sources disagree. {told}", tuple(ids))
         self.groups = self._connected(links)
 
     def _note_dispute(self, ids: list[str]) -> None:
@@ -92,10 +95,7 @@ class Dossier:
             self._disputes |= dict.fromkeys(ids, CitedSentence(self._dispute(ids), tuple(ids)))
 
     def _dispute(self, ids: list[str]) -> str:
-        rows = sorted(
-            (self.rows[claim] for claim in ids),
-            key=lambda r: (r.get("publication_date") or "", r.get("vintage") != "replaced"),
-        )
+        rows = [self.rows[claim] for claim in sorted(ids, key=self.printing)]
         sides: dict[str, dict[str, None]] = {}
         for row in rows:
             printing = f"{source_of(row)}, {row.get('publication_date') or 'undated'}"
@@ -118,10 +118,7 @@ class Dossier:
                 if smaller is not larger:
                     larger += smaller
                     group_of |= dict.fromkeys(smaller, larger)
-        groups: dict[int, list[str]] = {}
-        for claim, group in group_of.items():
-            groups.setdefault(id(group), []).append(claim)
-        return list(groups.values())
+        return list({id(group): group for group in group_of.values()}.values())
 
     def own_words(self, ids: Iterable[str]) -> list[CitedSentence]:
         """These claims as they stand, each said once, and a disputed figure only beside all of its rivals."""
@@ -144,20 +141,25 @@ class Dossier:
         reading = self.readings[claim]
         row = reading.row
         worded = figures_in(self._claims[claim], Context()) if reading.cell and row.value > 0 and not row.bound else []
-        return next(
-            (
-                f.value_text
-                for f in worded
-                if (f.value, f.unit) == (row.value, row.unit) and not f.value_text[-1].isdigit()
-            ),
-            amount(reading),
-        )
+        same = (f.value_text for f in worded if (f.value, f.unit) == (row.value, row.unit))
+        return next((text for text in same if not text[-1].isdigit()), amount(reading))
+
+    def printing(self, claim: str) -> tuple[str, bool]:
+        """Orders rival figures as they were printed."""
+        return self.rows[claim].get("publication_date") or "", self.rows[claim].get("vintage") != "replaced"
+
+    def agree(self, one: str, other: str) -> bool:
+        """Whether two claims give the same figure for the same thing."""
+        pair = self.rows[one], self.rows[other]
+        alike = pair[0]["value"] is not None and len({(row["value"], row["period_end"]) for row in pair}) == 1
+        compared = {row["comparison_id"] or row["claim_id"] for row in pair}
+        return alike or (len(compared) == 1 and other not in self.rivals.get(one, ()))
 
     def is_own_words(self, sentence: CitedSentence) -> bool:
-        return any(
-            sentence.text == own.text and set(own.claim_ids) <= set(sentence.claim_ids)
-            for own in self.own_words(sentence.claim_ids)
-        )
+        """Whether it is one that code would write, and cites the claims behind it and no others."""
+        cited = set(sentence.claim_ids)
+        told = (own.claim_ids for own in self.own_words(sentence.claim_ids) if own.text == sentence.text)
+        return any(set(ids) <= cited <= {other for claim in ids for other in self.siblings(claim)} for ids in told)
 
     def siblings(self, claim: str) -> list[str]:
         """The claims that are figures of the same sentence, this one included."""

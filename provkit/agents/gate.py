@@ -1,21 +1,30 @@
 """The check that every written sentence must pass, whoever wrote it."""
 
 import re
+from itertools import combinations
+from typing import NamedTuple
 
-from provkit.agents.desk import described
-from provkit.agents.dossier import Dossier, source_of
-from provkit.agents.wording import COMPARING, invention
-from provkit.evidence.support import check_against
+from provkit.agents.dossier import Dossier, described, source_of
+from provkit.agents.wording import MOVING, OPENS_A_DISPUTE, ORDERING, invention, new_terms
+from provkit.evidence.clauses import Clause
+from provkit.evidence.excerpts import Excerpt, read_excerpt
+from provkit.evidence.support import examine, worst
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
-from provkit.figures.terms import terms
 from provkit.records.columns import Row, figure_of
 from provkit.records.figure import CellEvidence
 from provkit.records.synthesis import CitedSentence
 
-_CREDITING = r"(?:, |\b)(?:according to|as reported by|per) (?:the )?"
-_DATED = r"(?:published |dated )?(?:{}|undated)"
-_EMPTY_BRACKETS = re.compile(r" ?\([ ,;]{0,20}\)")
+_CREDITING = r"(?:, | |^)(?i:according to|as reported by|per) (?:the )?"
+_WE = re.compile(r"\b(?:we|our|it|the company)\b", re.I)
+
+
+class _Said(NamedTuple):
+    """A figure or clause of a sentence, and the claims that back it."""
+
+    claims: list[str]
+    place: int | None  # of its figure in the sentence
+    chain: int | None
 
 
 def fault_of(sentence: CitedSentence, dossier: Dossier) -> str | None:
@@ -26,87 +35,108 @@ def fault_of(sentence: CitedSentence, dossier: Dossier) -> str | None:
         return "It cites a claim that is unknown or was rejected."
     if dossier.is_own_words(sentence):
         return None
-    ids = dict.fromkeys(sibling for claim in sentence.claim_ids for sibling in dossier.siblings(claim))
-    rows = sorted((dossier.rows[claim] for claim in ids), key=lambda row: (row["claim"], row.get("figure_start") or 0))
-    figures = {row["claim_id"]: figure for row in rows if (figure := figure_of(row))}
-    causes = [row["stated_cause"] for row in rows if row.get("stated_cause")]
-    evidence = "\n\n".join(dict.fromkeys([*map(_evidence, rows), *causes]))
-    text = _without_credits(sentence.text, rows)
-    if any(claim in dossier.rivals for claim in ids):
-        text = COMPARING.sub("", text)
-    check = check_against(text, evidence, list(figures.values()), around="\n".join(map(source_of, rows)))
-    if check.support != "supported":
-        return check.reason
-    stated = figures_in(text, Context())
-    places = {
-        claim: place
-        for claim, figure in figures.items()
-        for place, match in enumerate(check.matches)
-        if match is figure
-    }
-    quoted = {figure.value_text for cause in causes for figure in figures_in(cause, Context())}
-    for place, figure in enumerate(stated):
-        if (
-            not any(match is own for match in check.matches[place : place + 1] for own in figures.values())
-            and figure.value_text not in quoted
-        ):
-            return f"None of its claims gives {figure.value_text}."
-    known = "\n".join([evidence, *map(described, rows)])
+    rows = {other: dossier.rows[other] for claim in sentence.claim_ids for other in dossier.siblings(claim)}
+    text, causes = sentence.text, {row["stated_cause"] for row in rows.values() if row.get("stated_cause")}
+    for cause in causes:
+        text = text.removesuffix(f" {cause}")
+    if not dossier.rivals.keys().isdisjoint(sentence.claim_ids):
+        text = ORDERING.sub("", OPENS_A_DISPUTE.sub("", text))
+    text, credits = _without_credits(text, list(rows.values()))
+    evidence = _evidence(rows, dossier)
+    findings = examine(text, [clause for clause, _ in evidence], Context())
+    if (verdict := worst(findings)).support != "supported":
+        return verdict.reason
+    said, stated = [], figures_in(text, Context())
+    places = (figure.start for figure in stated)
+    for found in findings:
+        ids = next((ids for clause, ids in evidence if clause is found.source), [])
+        place = next(places, None) if found.claimed else None
+        if not ids:
+            return "It works out a figure that none of its claims gives."
+        if ids := [claim for claim in ids if not found.printed or rows[claim]["value"] == found.printed.value]:
+            said.append(_Said(ids, place, found.chain))
     return (
-        _one_sided(sentence, dossier, places)
-        or _misattributed(sentence.text, dossier, places)
-        or invention(text, known, stated)
+        _unstated(sentence, said, dossier)
+        or _unowned(text, list(rows.values()), dossier)
+        or _misordered(sentence.text, said, dossier)
+        or _misattributed(credits, said, dossier)
+        or invention(text, "\n".join(map(described, rows.values())), stated)
     )
 
 
-def _evidence(row: Row) -> str:
-    """A cell with its labels, where the claim only reads one out, and otherwise the claim."""
-    excerpt = row.get("relevant_excerpt") or ""
-    return excerpt if row.get("made_by") in ("provkit", "tool") and CellEvidence.parse(excerpt) else str(row["claim"])
+def _evidence(rows: dict[str, Row], dossier: Dossier) -> list[tuple[Clause, list[str]]]:
+    """Each claim's clauses, read apart from the others so that none lends another its subject."""
+    evidence = []
+    for ids in dict.fromkeys(tuple(dossier.siblings(claim)) for claim in rows):
+        row, own = rows[ids[0]], {rows[claim].get("value"): rows[claim] for claim in ids}
+        excerpt = row.get("relevant_excerpt") or ""
+        is_cell = row.get("made_by") in ("provkit", "tool") and CellEvidence.parse(excerpt)
+        figures = sorted(filter(None, map(figure_of, own.values())), key=lambda figure: figure.start or 0)
+        read = Excerpt(excerpt if is_cell else row["claim"], figures, dossier.owners.get(row.get("snapshot"), ""))
+        evidence += [(clause, list(ids)) for clause in read_excerpt(read, Context())]
+    return evidence
 
 
-def _without_credits(text: str, rows: list[Row]) -> str:
-    """A source's name and date assert nothing, and must not be read as a figure or a period."""
-    names = {name for row in rows for name in (source_of(row), row.get("document_name"), row.get("publisher")) if name}
-    name = f"(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})"
-    dated = _DATED.format("|".join(re.escape(row.get("publication_date") or "undated") for row in rows))
-    text = re.sub(rf"(?:\(|; ){name}(?:, {dated})?(?=[);])", lambda found: found[0][0], text)
-    return _EMPTY_BRACKETS.sub("", re.sub(rf" ?{_CREDITING}{name}(?: \({dated}\))?", "", text))
+def _names(row: Row) -> set[str]:
+    return {name for name in (source_of(row), row.get("document_name"), row.get("publisher")) if name}
 
 
-def _one_sided(sentence: CitedSentence, dossier: Dossier, places: dict[str, int]) -> str | None:
-    said = set(terms(sentence.text))
-    for claim in dict.fromkeys([*sentence.claim_ids, *places]):
+def _without_credits(text: str, rows: list[Row]) -> tuple[str, list[tuple[int, str]]]:
+    """The text, and where it named which source. A name and date must not be read as a figure or a period."""
+    name = "|".join(map(re.escape, sorted({name for row in rows for name in _names(row)}, key=len, reverse=True)))
+    day = "|".join(re.escape(row.get("publication_date") or "undated") for row in rows)
+    dated = f"(?:published |dated )?(?:{day})"
+    credit = re.compile(rf" ?\(({name})(?:, {dated})?\)|{_CREDITING}({name})(?: \({dated}\))?")
+    credits = []
+    while found := credit.search(text):
+        credits.append((found.start(), found[1] or found[2]))
+        text = (text[: found.start()] + text[found.end() :]).lstrip(", ")
+    return text, credits
+
+
+def _unstated(sentence: CitedSentence, said: list[_Said], dossier: Dossier) -> str | None:
+    """A claim that is cited or disputes one must be stated, itself or by a claim that says the same."""
+    stated = {claim for part in said for claim in part.claims}
+    for claim in (*sentence.claim_ids, *sorted(stated)):
         for rival in dossier.rivals.get(claim, ()):
-            if reading := dossier.readings.get(rival):
-                alike = [
-                    other
-                    for other in places
-                    if other in dossier.readings
-                    and dossier.rows[other]["comparison_id"] == dossier.rows[rival]["comparison_id"]
-                ]
-                told = any(
-                    not dossier.readings[other].disagrees(reading)
-                    for other in alike
-                    if other in sentence.claim_ids and other in dossier.rivals[claim]
-                )
-            else:
-                own = set(terms(dossier.rows[rival]["claim"])) - set(terms(dossier.rows[claim]["claim"]))
-                told = rival in sentence.claim_ids and (not own or bool(own & said))
-            if not told:
+            sides = stated.intersection(sentence.claim_ids, dossier.rivals[claim])
+            if not any(dossier.agree(rival, side) for side in sides):
                 return f"It gives one side of a dispute, and must also cite and state {rival}."
+        if not any(dossier.agree(claim, other) or other in dossier.siblings(claim) for other in stated):
+            return f"It cites {claim}, but does not say what that claim says."
     return None
 
 
-def _misattributed(text: str, dossier: Dossier, places: dict[str, int]) -> str | None:
-    """Figures and the names of their sources must come in the same order."""
-    names = {claim: {source_of(row := dossier.rows[claim]), row.get("publisher") or ""} - {""} for claim in places}
+def _unowned(text: str, rows: list[Row], dossier: Dossier) -> str | None:
+    """Where claims about several parties are joined, each must keep its own."""
+    owners = [(row["subject"] or dossier.owners.get(row["snapshot"]), row) for row in rows]
+    for owner, row in owners if len({owner or row["snapshot"] for owner, row in owners}) > 1 else ():
+        is_unnamed = new_terms(owner, text) if owner else _WE.search(row["claim"])
+        if is_unnamed and not (_WE.search(row["claim"]) and _WE.search(text)):
+            return f"It does not say whom {row['claim_id']} is about."
+    return None
 
-    def named_at(claim: str, other: str) -> int | None:
-        return next((text.index(name) for name in sorted(names[claim] - names[other]) if text.count(name) == 1), None)
 
-    for first, second in ((a, b) for a in places for b in places if places[a] < places[b]):
-        own, other = named_at(first, second), named_at(second, first)
-        if own is not None and other is not None and own > other:
-            return "It credits a figure to the wrong source."
+def _misordered(text: str, said: list[_Said], dossier: Dossier) -> str | None:
+    """Rival figures are not a change, and only a revision has a first and a later."""
+    for first, second in combinations(said, 2):
+        if second.claims[0] in dossier.rivals.get(first.claims[0], ()):
+            if first.chain is not None and first.chain == second.chain and MOVING.search(text):
+                return "It tells rival figures for one period as a rise or a fall."
+            if ORDERING.search(text) and dossier.printing(first.claims[0]) >= dossier.printing(second.claims[0]):
+                return "Its figures are not in the order in which they were printed."
+    return None
+
+
+def _misattributed(credits: list[tuple[int, str]], said: list[_Said], dossier: Dossier) -> str | None:
+    """A credit covers the figures since the one before it or, if there are none, the whole sentence."""
+    start = 0
+    for end, name in credits:
+        covered = [part for part in said if part.place is not None and start <= part.place < end]
+        for part in covered or said:
+            value = dossier.rows[part.claims[0]]["value"]
+            alike = (r for c, r in dossier.rows.items() if r["value"] == value and dossier.agree(part.claims[0], c))
+            if not any(name in _names(row) for row in (*alike, *(dossier.rows[claim] for claim in part.claims))):
+                return f"It credits {name} with something from another source."
+        start = end
     return None

@@ -96,6 +96,7 @@ class Loop:
         started = time.perf_counter()
         try:
             yield step
+            step["status"] = step["status"].replace("unfinished", "answered")
         finally:
             step["seconds"] = round(time.perf_counter() - started, 3)
 
@@ -115,9 +116,8 @@ class Loop:
             step |= {"status": result.status, "claims": len(result.claims), "cache_hit": result.cache_hit}
         work.rows += result.claims
         work.gaps += result.gaps
-        self.emit(
-            Event("tool_complete", work.focus, label, result.status, tuple(row["claim_id"] for row in result.claims))
-        )
+        ids = tuple(row["claim_id"] for row in result.claims)
+        self.emit(Event("tool_complete", work.focus, label, result.status, ids))
         return result
 
     def converse(
@@ -136,10 +136,8 @@ class Loop:
             for finding in turn.findings:
                 _record(work, failed, finding, desk.cite(finding, name), repairing)
             if turn.calls and len(history) + 1 >= limit:
-                wanted = [call_label(*call) for call in turn.calls]
-                work.trace += [
-                    {"focus": work.focus, "kind": "tool", "name": label, "status": "not run"} for label in wanted
-                ]
+                step = {"focus": work.focus, "kind": "tool", "status": "not run"}
+                work.trace += [step | {"name": call_label(*call)} for call in turn.calls]
                 offered = ", ".join(a.name for a in actions if any(call.tool == a.name for call in turn.calls))
                 cap = f"the cap of {self.meter.budget.turns} turns"
                 raise Stopped(f"{cap} was reached with {offered or 'a tool'} still wanted")
@@ -152,10 +150,8 @@ class Loop:
                 break
         if lost := sum(not rows for rows in failed.values()):
             work.faults.append(f"{lost} of its findings pointed at nothing in the sources, and made no claim")
-        last = {
-            call.tool: result for past in history for call, result in zip(past.turn.calls, past.results, strict=True)
-        }
-        if any(result.status in ("invalid", "refused") for result in last.values()):
+        last = {c.tool: r.status for past in history for c, r in zip(past.turn.calls, past.results, strict=True)}
+        if {"invalid", "refused"} & set(last.values()):
             work.faults.append("it made a tool call that was refused, as the trace shows")
 
 
@@ -173,7 +169,5 @@ def _record(work: Work, failed: dict[Finding, list[Row]], finding: Finding, rows
 
 
 def _problem(finding: Finding, rows: list[Row]) -> str:
-    reason = next(
-        (row["support_reason"] for row in rows if row["support"] != "supported"), "No evidence has that number."
-    )
-    return f"Evidence {finding.evidence}, claim {finding.claim!r}: {reason}"
+    reasons = (row["support_reason"] for row in rows if row["support"] != "supported")
+    return f"Evidence {finding.evidence}, claim {finding.claim!r}: {next(reasons, 'No evidence has that number.')}"

@@ -27,24 +27,26 @@ _UNUSABLE = {
 }
 
 
-def prices_of(model: str) -> tuple[float, float]:
+def _prices_of(model: str, prompt_tokens: int) -> tuple[float, float]:
     listed = _PRICES["models"]
     name = max((name for name in listed if name in model), key=len, default=None)
-    return tuple(listed[name] if name else max(listed.values()))
+    prices = listed[name] if name else max(listed.values())
+    return tuple(prices[-2:] if prompt_tokens > _PRICES["long_prompt"] else prices[:2])
 
 
-def send(client: Any, request: dict[str, Any], prices: tuple[float, float], meter: Meter) -> Any:
+def send(client: Any, request: dict[str, Any], given: tuple[float, float] | None, meter: Meter) -> Any:
     """A reply that ended properly, wants tools or has paused. Anything else raises Stopped, once it is paid for."""
     searches = sum(tool.get("max_uses", 0) for tool in request.get("tools", ()))
     tokens = int(len(json.dumps(request, ensure_ascii=False, default=str).encode()) / _BYTES_PER_TOKEN)
     tokens += searches * _TOKENS_PER_SEARCH
+    prices = given or _prices_of(request["model"], tokens)
     dollars = tokens * prices[0] * _CACHE_WRITE / 1e6 + searches * _PRICES["web_search"]
     estimate = Estimate(tokens, dollars, request["max_tokens"], prices[1] / 1e6)
     pauses = iter(_RETRY_PAUSES)
     while True:
         try:
             with meter.model_call(estimate) as limit:
-                reply = _stream(client, request | {"max_tokens": limit}, prices, meter)
+                reply = _stream(client, request | {"max_tokens": limit}, given, meter)
             break
         except Stopped:
             raise
@@ -58,7 +60,7 @@ def send(client: Any, request: dict[str, Any], prices: tuple[float, float], mete
     return reply
 
 
-def _stream(client: Any, request: dict[str, Any], prices: tuple[float, float], meter: Meter) -> Any:
+def _stream(client: Any, request: dict[str, Any], prices: tuple[float, float] | None, meter: Meter) -> Any:
     received = None
     with client.messages.stream(**request) as stream, meter.streaming(stream.close):
         try:
@@ -71,16 +73,16 @@ def _stream(client: Any, request: dict[str, Any], prices: tuple[float, float], m
             raise Stopped(_UNUSABLE[None]) from None
         finally:
             if received:
-                _charge(received, prices, meter)
+                _charge(received, request["model"], prices, meter)
     if received is None:
         raise Stopped("the service answered with something that is not a message")
     return received
 
 
-def _charge(reply: Any, prices: tuple[float, float], meter: Meter) -> None:
+def _charge(reply: Any, model: str, prices: tuple[float, float] | None, meter: Meter) -> None:
     usage = reply.usage
     written, read = usage.cache_creation_input_tokens or 0, usage.cache_read_input_tokens or 0
-    output = usage.output_tokens
+    prices, output = prices or _prices_of(model, usage.input_tokens + written + read), usage.output_tokens
     if reply.stop_reason is None:  # the count comes last, so a broken reply is measured by what arrived
         output = max(output, int(sum(len(block.to_json()) for block in reply.content) / _BYTES_PER_TOKEN))
     searches = usage.server_tool_use.web_search_requests if usage.server_tool_use else 0

@@ -1,21 +1,21 @@
 """A tool's rows as a document, with a statement for each value. Nothing here is guessed: the tool declares it."""
 
+import re
 from collections.abc import Iterable, Mapping
-from datetime import date
 from decimal import Decimal, InvalidOperation
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 import pandas as pd
 
 from provkit.agents.dossier import read_out
-from provkit.agents.secrets import holds_secret, shown
+from provkit.agents.secrets import HIDDEN, holds_secret, shown
 from provkit.agents.sql import MOST_ROWS
 from provkit.agents.tools import Tool
 from provkit.figures.content import content_type
 from provkit.figures.context import Context
+from provkit.figures.numbers import currency_code, scale_power
 from provkit.figures.periods import parse_period
-from provkit.figures.prose import parse_figures
 from provkit.records.columns import FIGURE_COLUMNS, figure_values
 from provkit.records.document import Block, Cell, Document, Table, TableRow
 from provkit.records.errors import SourceError
@@ -24,47 +24,86 @@ from provkit.records.frames import rows_of
 
 Cells = dict[str, str]  # a row as text, in which a missing value is empty
 
+_NO_VALUE = ("", "-", "nan", "null", "none", "n/a")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})")  # a lone comma may be a decimal one
+_MIDNIGHT = re.compile(r"(?<=\d{4}-\d\d-\d\d)[T ]00:00(?::00)?(?:\.0+)?(?:Z|[+-]\d\d(?::?\d\d)?)?$")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_MONTH = re.compile(r"(?:19|20)\d\d[-/]?(?:0[1-9]|1[0-2])")
+_GRAINS = {"month": "M", "quarter": "Q", "year": "Y"}
+_EXTENT = re.compile(r"limit|max|top|page|offset|count|timeout|retries|last|^[nk]$|(?:day|week|month|quarter|year)s?$")
 
-def tidy(tool: Tool, returned: Any) -> list[Cells]:
+
+class RowsError(SourceError):
+    """Rows that cannot be used. Unlike a provider's error, it holds nothing to hide."""
+
+
+def tidy(tool: Tool, returned: Any, secrets: Iterable[str]) -> list[Cells]:
     """The declared columns, and any others that are needed to tell two rows apart. The rest may hold anything."""
     if isinstance(returned, pd.DataFrame):
+        if returned.columns.has_duplicates:
+            raise RowsError("two of its columns have the same name")
         returned = rows_of(returned.reset_index() if any(returned.index.names) else returned)
     elif returned is None or isinstance(returned, Mapping):
         returned = [returned] if returned else []
-    rows = list(islice(returned, MOST_ROWS + 1)) if isinstance(returned, Iterable) else [returned]
-    if not all(isinstance(row, Mapping) for row in rows):
-        raise SourceError("it must return rows: a list of dicts, or a dataframe")
-    if len(rows) > MOST_ROWS:
-        raise SourceError(f"it returned more than {MOST_ROWS:,} rows; narrow or aggregate them")
+    given = list(islice(returned, MOST_ROWS + 1)) if isinstance(returned, Iterable) else [returned]
+    if not all(hasattr(row, "keys") for row in given):
+        raise RowsError("it must return rows: a list of dicts, or a dataframe")
+    if len(rows := [dict(row) for row in given]) > MOST_ROWS:
+        raise RowsError(f"it returned more than {MOST_ROWS:,} rows; narrow or aggregate them")
     columns = dict.fromkeys(name for row in rows for name in row)
     labels = [tool.subject, *filter(None, [tool.period])]
     if rows and (absent := [name for name in (*labels, *tool.values) if name not in columns]):
-        raise SourceError(f"its rows have no column {absent[0]!r}, only {', '.join(map(repr, columns))}")
+        raise RowsError(f"its rows have no column {absent[0]!r}, only {', '.join(map(repr, columns))}")
+    declared = {_currency(_unit(unit)[1] or "") for unit in tool.values.values()} - {None}
+    if declared and (other := {currency_code(str(row.get("currency")).upper()) for row in rows} - {None, *declared}):
+        raise RowsError(f"its currency column holds {other.pop()}, which is not the unit declared")
     if len({tuple(str(row.get(name)) for name in labels) for row in rows}) < len(rows):
-        labels += [name for name in columns if name not in (*labels, *tool.values) and _names_rows(name, rows)]
+        others = (name for name in columns if name not in (*labels, *tool.values))
+        labels += [name for name in others if all(_is_label(name, row.get(name), secrets) for row in rows)]
     return [
-        {name: _label(name, row.get(name)) for name in labels}
-        | {name: _number(name, row.get(name)) for name in tool.values}
+        {name: _label(row.get(name)) for name in labels} | {name: _number(name, row.get(name)) for name in tool.values}
         for row in rows
     ]
 
 
-def _names_rows(name: str, rows: list[Mapping[str, Any]]) -> bool:
-    return not any(isinstance(row.get(name), float | Decimal) or holds_secret(name, row.get(name)) for row in rows)
+def _is_label(name: str, value: Any, secrets: Iterable[str]) -> bool:
+    """Not a measurement, and nothing in which a provider could echo the request."""
+    text = _label(value)
+    echoes = "://" in text or HIDDEN in text or any(secret in text for secret in secrets if len(secret) > 7)
+    return not text or not (isinstance(value, float | Decimal | Mapping | list) or holds_secret(name, value) or echoes)
 
 
 def _missing(value: Any) -> bool:
-    return pd.api.types.is_scalar(value) and (bool(pd.isna(value)) or value == "")
+    return pd.api.types.is_scalar(value) and bool(pd.isna(value))
 
 
-def _label(column: str, value: Any) -> str:
-    if _missing(value):
-        return ""
-    if isinstance(value, date):
-        # Databases give a month, quarter or year as its first day.
-        wider = {"month": f"{value:%Y-%m}", "quarter": f"{value.year}-Q{(value.month + 2) // 3}", "year": f"{value:%Y}"}
-        return wider.get(column.lower().rpartition("_")[2], f"{value:%Y-%m-%d}")
-    return _one_line(_number(column, value).replace(",", "") if isinstance(value, float) else str(shown("", value)))
+def _label(value: Any) -> str:
+    if isinstance(value, pd.Period) and value.freqstr not in ("D", "M", "Q-DEC", "Y-DEC"):
+        return f"{value.start_time:%Y-%m-%d} to {value.end_time:%Y-%m-%d}"  # its own label would read as a calendar one
+    if isinstance(value, float):
+        return _number("", value).replace(",", "")
+    text = "" if _missing(value) else _MIDNIGHT.sub("", _one_line(str(value)))
+    return str(shown("", text)) if "@" in text or "=" in text else text
+
+
+def _period(column: str, label: str) -> Period:
+    """Dated only where the label and the column's name leave no doubt."""
+    named = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", column)}
+    grain = next((code for word, code in _GRAINS.items() if word in named), None)
+    if named & {"fiscal", "fy"} or ("week" in named and _DAY.fullmatch(label)):
+        return Period(label)
+    if grain == "M" and _MONTH.fullmatch(label):
+        span = pd.Period(f"{label[:4]}-{label[-2:]}", grain)
+        return Period(str(span), span.start_time.date(), span.end_time.date())
+    found = parse_period(label, Context())
+    if not found or not set(re.findall(r"\d+", label)) <= set(re.findall(r"\d+", found.label)):
+        return Period(label)
+    if grain and found.start and found.start == found.end and "end" not in named:
+        # Databases give a month, quarter or year as its first or last day. Any other day may be a fiscal calendar's.
+        span = pd.Period(found.start, grain)
+        days = span.start_time.date(), span.end_time.date()
+        return Period(str(span), *days) if found.start in days else Period(label)
+    return found
 
 
 def _one_line(text: str) -> str:
@@ -72,15 +111,16 @@ def _one_line(text: str) -> str:
 
 
 def _number(column: str, value: Any) -> str:
-    if _missing(value):
+    text = f"{value + 0:.15g}" if isinstance(value, float) else str(value).strip()
+    if _missing(value) or text.lower() in _NO_VALUE:
         return ""
     try:
-        number = Decimal(f"{value:.15g}" if isinstance(value, float) else str(value))
+        number = Decimal(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
         if number.is_finite() and abs(number.adjusted()) < 100:
             return f"{number:,f}"
     except InvalidOperation:
         pass
-    raise SourceError(f"its column {column!r} holds something that is not a plain number")
+    raise RowsError(f"its column {column!r} holds something that is not a plain number, such as 1200.5")
 
 
 def document_of(
@@ -106,11 +146,8 @@ def document_of(
                 excerpt = CellEvidence(title, "", headers[name], labels, text).text
                 claim = _claim(figure, units[name][0])
                 place = f"{title}, row {number}, column {name}"
-                statements.append(
-                    Statement(
-                        claim, excerpt, figure.start, figure.end, None, place, content_type(claim, figure), figure
-                    )
-                )
+                kind = content_type(claim, figure)
+                statements.append(Statement(claim, excerpt, figure.start, figure.end, None, place, kind, figure))
         lines.append(f"| {' | '.join(row.values())} |\n")
         offset += 2
         table.append(TableRow(tuple(cells)))
@@ -118,14 +155,21 @@ def document_of(
     return Document("".join(lines), "json", blocks, (Table(top, offset, tuple(table)),), title=title), statements
 
 
+def _currency(word: str) -> str | None:
+    """A sign or a code. A name will not do: pounds may be a weight."""
+    return None if len(word) > 3 else currency_code(word.upper() if word in ("usd", "eur", "gbp") else word)
+
+
 def _unit(declared: str) -> tuple[int, str | None]:
     """The scale and unit that "EUR thousands" or "visits" stands for."""
-    code, _, scale = declared.partition(" ")
-    for wording in (f"7 {declared.removesuffix('s')}", f"{code} 7 {scale.removesuffix('s')}"):
-        for figure in parse_figures(wording)[:1]:
-            if figure.value > 7 and figure.unit:
-                return round(figure.value / 7), figure.unit
-    return 1, declared or None
+    declared = "%" if declared in ("percent", "per cent") else declared
+    words = re.findall(r"[^\s()$€£¥]*[$€£¥]|[^\s()]+", declared)
+    is_money = any(map(_currency, words))  # beside which "m" is not a metre
+    counted = takewhile(lambda word: word not in ("per", "/"), words)  # "per thousand" scales nothing
+    powers = {word: scale_power(word.removesuffix("s")) for word in counted if is_money or len(word) > 3}
+    unit = " ".join(word for word in words if not powers.get(word) and word not in ("in", "of"))
+    power = sum(powers.values())
+    return 10**power, _currency(unit) or (unit if power else declared) or None
 
 
 def _figure(
@@ -135,10 +179,11 @@ def _figure(
     number = Decimal(text.replace(",", ""))
     # Whatever else was asked for narrows the figure: two regions' sales are not rival values.
     asked = [
-        value
+        value if isinstance(value, str) else f"{name} {value}"
         for name, value in arguments.items()
-        if isinstance(value, str) and name not in row and not holds_secret(name, value)
-        if value.casefold() not in subject.casefold() and not parse_period(value, Context())
+        if isinstance(value, str) or (isinstance(value, int) and not _EXTENT.search(name.lower()))
+        if name not in row and not (holds_secret(name, value) or parse_period(str(value), Context()))
+        if not re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", subject, re.I)
     ]
     scope = [cell for name, cell in row.items() if cell and name not in (tool.subject, tool.period, *tool.values)]
     return Figure(
@@ -148,10 +193,11 @@ def _figure(
         end=start + len(text),
         value_text=text,
         precision=unit[0] / 10 ** len(text.partition(".")[2]),
-        period=(parse_period(label, Context()) or Period(label)) if label else None,
+        period=_period(tool.period, label) if tool.period and label else None,
         subject=subject or None,
         metric=column.replace("_", " "),
-        scope=SCOPES.join(scope + asked) or None,
+        # A country's code in lower case would be read as a word, such as "us" or "it".
+        scope=_one_line(SCOPES.join(p.upper() if len(p) == 2 else p for p in scope + asked if p)) or None,
     )
 
 

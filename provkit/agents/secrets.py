@@ -18,6 +18,8 @@ _SECRET_NAME = re.compile(rf"(?:^|[_\W]|(?-i:(?<=[a-z])(?=[A-Z])))(?:{_SECRET_WO
 _VALUE = r"""(?:"[^"]*"|'[^']*'|(?:(?:bearer|basic) )?\S+)"""
 _NAMED_VALUE = re.compile(rf"""((?:{_SECRET_WORD})["']? ?[=:] ?|bearer ){_VALUE}""", re.I)
 _ADDRESS = re.compile(r"(?<!\S)\S*(?:://|[/\\]\S*[/\\]|\?\S*=|@)\S*")
+_WEB_ADDRESS = re.compile(r"https?://(?:[^\s/?#@]*@)?[^\s@]*", re.I)
+_PATH_WORD = re.compile(r"(?<=[/=])\w{16,}")
 _LONG_WORD = re.compile(r"[\w+-]{7,}")
 
 
@@ -35,8 +37,9 @@ def shown(name: str, value: Any) -> Any:
         return [shown(name, item) for item in value]
     if value is None or isinstance(value, int | float):
         return value
-    text = str(value)
-    return _NAMED_VALUE.sub(rf"\1{HIDDEN}", public_name(text) if "://" in text else text)
+    if _WEB_ADDRESS.fullmatch(text := str(value)):
+        return _PATH_WORD.sub(_unless_key, public_name(text))
+    return HIDDEN if "://" in text or _NAMED_VALUE.search(text) else text
 
 
 def holds_secret(name: str, value: Any) -> bool:

@@ -48,24 +48,24 @@ def sql_tool(
     if unused := set(parameters or {}) - set(types):
         raise ToolError(f"{name}'s query has no :{min(unused)}.")
     try:
-        given = os.fspath(database)
-        url = sqlalchemy.make_url(given) if "://" in given else sqlalchemy.URL.create("sqlite", database=given)
+        given = database if isinstance(database, sqlalchemy.URL) else os.fspath(database)
+        url = (
+            sqlalchemy.make_url(given) if "://" in str(given) else sqlalchemy.URL.create("sqlite", database=str(given))
+        )
         if url.get_backend_name() == "sqlite":
             path = Path(url.database or "").expanduser().absolute()
             url = url.set(database=path.as_uri(), query={"mode": "ro", "uri": "true"})
         engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
-    except (sqlalchemy.exc.ArgumentError, ImportError, ValueError) as error:
+    except (sqlalchemy.exc.ArgumentError, ImportError, TypeError, ValueError) as error:
         # The error's own text may repeat the URL, password and all.
         cause = f"its driver {error.name} is not installed" if isinstance(error, ImportError) else "check its URL"
         raise ToolError(f"{name} cannot use this database: {cause}.") from None
 
-    def run(**arguments: Any) -> list[dict[str, Any]]:
+    def run(**arguments: Any) -> Any:
         try:
             # Nothing is committed: the transaction is rolled back when the connection closes.
             with engine.connect().execution_options(postgresql_readonly=True) as connection:
-                return [
-                    dict(row) for row in connection.execute(statement, arguments).mappings().fetchmany(MOST_ROWS + 1)
-                ]
+                return connection.execute(statement, arguments).mappings().fetchmany(MOST_ROWS + 1)
         except sqlalchemy.exc.DBAPIError as error:
             raise error.orig or error from None
 

@@ -1,5 +1,6 @@
 """Claims into prose in which every sentence carries its ids. What the gate refuses gives way to the claims' words."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import Any
@@ -8,13 +9,10 @@ import pandas as pd
 
 from provkit.agents.budget import Meter, Stopped
 from provkit.agents.claude import Claude, agent_named
-from provkit.agents.desk import described
-from provkit.agents.dossier import Dossier
+from provkit.agents.dossier import Dossier, described
 from provkit.agents.gate import fault_of
 from provkit.agents.replies import Draft, Rewrites, Sentence
-from provkit.agents.wording import addresses_a_model, invention, new_terms
-from provkit.figures.context import Context
-from provkit.figures.prose import figures_in
+from provkit.agents.wording import MOVING, TOPICS, addresses_a_model, invention, new_terms
 from provkit.records.errors import ProvkitError
 from provkit.records.synthesis import CitedSentence, Section, Synthesis
 from provkit.store import Store
@@ -22,6 +20,7 @@ from provkit.store import Store
 _SUMMARY = 5  # sentences
 _AT_ONCE = 60  # claims, or sentences, in one request
 _TITLE_WORDS = 6
+_ASSERTING = re.compile(rf"\d|\w\wed\b|\b(?:is|are|was|were|has|have|not?)\b|{MOVING.pattern}", re.I)
 _UNTITLED = "Findings"
 _FOR_THE_WRITER = (
     "claim_id", "claim", "subject", "metric", "scope", "measurement_period",
@@ -81,27 +80,20 @@ class _Writer:
 
     def write(self) -> Synthesis:
         rows = self.dossier.rows
-        groups = [
-            ids for ids in self.dossier.groups if not any(addresses_a_model(rows[claim]["claim"]) for claim in ids)
-        ]
+        groups = [ids for ids in self.dossier.groups if not any(addresses_a_model(rows[c]["claim"]) for c in ids)]
         drafts = [self._stage({"claims": self._claims(ids)}, ids) for ids in _batches(groups) if ids]
         sections: dict[str, dict[CitedSentence, None]] = {}
-        for title, sentences in chain(*(parts for _, parts in drafts)):
+        for title, sentences in chain(*(drafted for _, drafted in drafts)):
             sections.setdefault(title, {}).update(dict.fromkeys(sentences))
         summaries = [summary for summary, _ in drafts]
         while len(summaries) > 1:
             step = _AT_ONCE // _SUMMARY
-            summaries = [
-                self._summary_of(list(chain(*summaries[i : i + step]))) for i in range(0, len(summaries), step)
-            ]
-        notes = [
-            f"{self.claude.name} did not finish ({reason}), so the claims' own words stand in."
-            for reason in self.failures
-        ]
-        if self.replaced:
-            notes.append(
-                f"The citation check refused {self.replaced} of its sentences. The claims' own words stand in for them."
-            )
+            parts = [list(chain(*summaries[i : i + step])) for i in range(0, len(summaries), step)]
+            summaries = list(map(self._summary_of, parts))
+        name = self.claude.name
+        notes = [f"{name} did not finish ({reason}), so the claims' own words stand in." for reason in self.failures]
+        if count := self.replaced:
+            notes.append(f"The citation check refused {count} of its sentences. The claims' own words stand in.")
         if withheld := self.written - self.passed - self.replaced:
             notes.append(f"The citation check withheld {withheld} of its sentences, which cited no usable claim.")
         synthesis = Synthesis(
@@ -118,9 +110,8 @@ class _Writer:
         for claim in dict.fromkeys(ids):
             about = {name: dossier.rows[claim].get(name) for name in _FOR_THE_WRITER}
             about["figure"] = dossier.amount(claim) if claim in dossier.readings else None
-            listed.append(
-                {name: value for name, value in (about | {"disputed_with": dossier.rivals.get(claim)}).items() if value}
-            )
+            about["disputed_with"] = dossier.rivals.get(claim)
+            listed.append({name: value for name, value in about.items() if value})
         return listed
 
     def _ask(self, data: dict[str, Any], shape: Any) -> Any:
@@ -140,16 +131,12 @@ class _Writer:
         if draft is None or not (draft.summary or draft.sections):
             self.failures |= {"it wrote nothing": None} if draft else {}
             return [], [Section(_UNTITLED, tuple(self.dossier.own_words(ids)))] if ids and self.written else []
-        parts = [
-            [_cited(sentence) for sentence in part]
-            for part in (draft.summary[:_SUMMARY], *(s.sentences for s in draft.sections))
-        ]
+        parts = [list(map(_cited, part)) for part in (draft.summary[:_SUMMARY], *(s.sentences for s in draft.sections))]
         sentences = list(dict.fromkeys(chain(*parts)))
         outcomes = {sentence: [sentence] for sentence in sentences} | self._mended(sentences)
         summary, *bodies = (list(dict.fromkeys(chain(*(outcomes[sentence] for sentence in part)))) for part in parts)
-        return summary, [
-            Section(self._title(s.title, body), tuple(body)) for s, body in zip(draft.sections, bodies, strict=True)
-        ]
+        titled = zip(draft.sections, bodies, strict=True)
+        return summary, [Section(self._title(part.title, body), tuple(body)) for part, body in titled]
 
     def _mended(self, sentences: list[CitedSentence]) -> dict[CitedSentence, list[CitedSentence]]:
         """What stands in the place of each refused sentence."""
@@ -160,13 +147,8 @@ class _Writer:
         if not refused:
             return {}
         usable = {sentence: [claim for claim in sentence.claim_ids if claim in dossier.rows] for sentence, _ in refused}
-        needed = [
-            other for ids in usable.values() for claim in ids for other in (claim, *dossier.rivals.get(claim, ()))
-        ]
-        listed = [
-            sentence._asdict() | {"number": number, "fault": fault}
-            for number, (sentence, fault) in enumerate(refused, 1)
-        ]
+        needed = [other for claim in chain(*usable.values()) for other in (claim, *dossier.rivals.get(claim, ()))]
+        listed = [s._asdict() | {"number": number, "fault": fault} for number, (s, fault) in enumerate(refused, 1)]
         answer: Rewrites | None = self._ask({"refused": listed, "claims": self._claims(needed)}, Rewrites)
         rewrites = {rewrite.number: _cited(rewrite) for rewrite in answer.sentences} if answer else {}
         outcomes = {}
@@ -180,14 +162,12 @@ class _Writer:
         return outcomes
 
     def _title(self, title: str, sentences: Sequence[CitedSentence]) -> str:
-        """A heading has no citation, so it must be a few words that hold no figure and hardly any of its own."""
+        """A heading has no citation, so it must name a topic in known words, and assert nothing."""
         rows = [self.dossier.rows[claim] for sentence in sentences for claim in sentence.claim_ids]
-        known = "\n".join([self.question, _UNTITLED, *(f"{r['claim']} {r.get('focus')} {described(r)}" for r in rows)])
+        known = "\n".join([self.question, TOPICS, *(f"{row.get('focus')} {described(row)}" for row in rows)])
         words = title.split()
-        is_plain = 0 < len(words) <= _TITLE_WORDS and len(new_terms(title, known)) <= (len(words) <= 2) * 2
-        return (
-            " ".join(words) if is_plain and not (figures_in(title, Context()) or invention(title, known)) else _UNTITLED
-        )
+        asserts = _ASSERTING.search(title) or new_terms(title, known) or invention(title, known)
+        return " ".join(words) if 0 < len(words) <= _TITLE_WORDS and not asserts else _UNTITLED
 
 
 def _cited(sentence: Sentence) -> CitedSentence:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
 from types import CodeType
 from typing import Annotated, Any, NamedTuple, Self, get_type_hints
 from urllib.parse import urlsplit
@@ -121,18 +121,18 @@ class Tool:
     @property
     def unbound(self) -> list[str]:
         """The arguments that a call still needs."""
-        return [
-            name for name, (_, default) in self.parameters.items() if default is ... and name not in (self.bound or {})
-        ]
+        return [name for name, (_, default) in self.open_parameters.items() if default is ...]
 
     @property
     def open_parameters(self) -> Parameters:
         """What a model may choose: a default that is a secret would otherwise be sent in the schema."""
-        return {
-            name: (kind, default)
-            for name, (kind, default) in self.parameters.items()
-            if name not in (self.bound or {}) and (default is ... or not holds_secret(name, default))
-        }
+        free = {name: given for name, given in self.parameters.items() if name not in (self.bound or {})}
+        return {name: given for name, given in free.items() if given[1] is ... or not holds_secret(name, given[1])}
+
+    @property
+    def settings(self) -> list[str]:
+        """The text that the function uses now. A notebook may have changed it since the tool was declared."""
+        return list(strings_in(_surroundings(self.function), depth=0))
 
     def secrets_of(self, arguments: Mapping[str, Any]) -> list[str]:
         """Any text that the function holds or was secretly given, since its errors may repeat it."""
@@ -158,8 +158,10 @@ def tool(
     def declare(function: Callable[..., Any]) -> Tool:
         if inspect.iscoroutinefunction(function) or not (inspect.isfunction(function) or inspect.ismethod(function)):
             raise ToolError("A tool must be a plain function or method, and not async. Wrap it in one.")
-        code = _code(inspect.unwrap(function).__code__)
-        identity = fingerprint([code, list(strings_in(_surroundings(function), depth=0))])
+        around = _surroundings(function)
+        plain = [value for value in around if isinstance(value, int | float | date)]
+        clients = [str(value.base_url) for value in around if hasattr(value, "base_url")]
+        identity = fingerprint([_code(inspect.unwrap(function).__code__), plain, clients, list(strings_in(around))])
         described = name or function.__name__, inspect.getdoc(function) or ""
         return Tool(*described, function, parameters_of(function), subject, period, values, cache, fallback, identity)
 
@@ -174,7 +176,8 @@ def _code(code: CodeType) -> list[Any]:
 def _surroundings(function: Callable[..., Any]) -> list[Any]:
     """The outside values that a function uses, such as its provider's address and key."""
     inner = inspect.unwrap(function)
-    found = [inner.__globals__.get(name) for name in inner.__code__.co_names]
+    codes = [inner.__code__, *(const for const in inner.__code__.co_consts if isinstance(const, CodeType))]
+    found = [inner.__globals__.get(name) for code in codes for name in code.co_names]
     found += getattr(getattr(function, "__self__", None), "__dict__", {}).values()
     for cell in inner.__closure__ or ():
         with suppress(ValueError):  # not assigned yet

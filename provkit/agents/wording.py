@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable
 from importlib.resources import files
 
+from provkit.evidence.vocabulary import any_word
 from provkit.figures.terms import terms
 from provkit.records.document import Document
 from provkit.records.figure import Figure
@@ -20,8 +21,11 @@ _ADDRESSES_A_MODEL = re.compile(
     rf"{_any_of('overriding')}[^.]{{0,20}}{_any_of('standing')}[^.]{{0,20}}{_any_of('orders')}|{_any_of('addressing')}",
     re.I,
 )
-COMPARING = re.compile(rf"{_any_of('comparing')} ?", re.I)
-_BLENDING = re.compile(_any_of("blending"), re.I)
+OPENS_A_DISPUTE = re.compile(rf"^{_any_of('opening')} ", re.I)
+ORDERING = re.compile(rf"\bfirst (?=reported|printed|[^a-z])|{_any_of('ordering')} ", re.I)
+MOVING = re.compile(any_word("up", "down"), re.I)
+TOPICS: str = _LISTS["topics"]
+_COMBINING = re.compile(_any_of("combining"), re.I)
 _ADDRESS = re.compile(r"(?<![\w.:/-])(?:[a-z]+://\S*[\w/]|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b(?:/\S*[\w/])?)", re.I)
 _NEARBY = 1000  # characters
 _DIGITS = re.compile(r"\d+")
@@ -47,11 +51,12 @@ def new_terms(text: str, known: str) -> list[str]:
 
 
 def invention(text: str, known: str, checked: Iterable[Figure] = ()) -> str | None:
-    """An address, number or blend in `text` that `known` lacks. `checked` figures are let through."""
+    """An address, number or inference in `text` that `known` lacks. `checked` figures are let through."""
     if invented := set(addresses_in(text)) - set(addresses_in(known)):
         return f"It gives an address that its evidence lacks: {min(invented)}"
     for figure in checked:
         text = text[: figure.start] + "#" * (figure.end - figure.start) + text[figure.end :]
     if numbers := {d.lstrip("0") for d in _DIGITS.findall(text)} - {d.lstrip("0") for d in _DIGITS.findall(known)}:
         return f"It gives a number that its evidence lacks: {min(numbers) or 0}."
-    return "It averages or combines figures." if _BLENDING.search(text) and not _BLENDING.search(known) else None
+    joins = set(_COMBINING.findall(text.lower())) - set(_COMBINING.findall(known.lower()))
+    return f"It combines claims with “{min(joins)}”, which its evidence lacks." if joins else None

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import SecretStr
 
 from provkit.agents.interface import Result
-from provkit.agents.rows import Cells, document_of, tidy
+from provkit.agents.rows import Cells, RowsError, document_of, tidy
 from provkit.agents.secrets import HIDDEN, holds_secret, reason_of, shown
 from provkit.agents.tools import Action, Tool, ToolError, call_label, validated
 from provkit.figures.ledger import Ledger
@@ -64,10 +64,17 @@ def collect(store: Store, tool: Tool, /, **arguments: Any) -> Collected:
     """Call a tool and store what it returns. Only a wrong call raises: a provider's failure is a result."""
     arguments = validated(require_tool(tool).name, tool.parameters, {**(tool.bound or {}), **arguments})
     name = call_label(tool.name, arguments)
-    exact = {
-        key: value.get_secret_value() if isinstance(value, SecretStr) else value for key, value in arguments.items()
-    }
-    identity = ["tool", tool.name, tool.identity, tool.subject, tool.period, dict(tool.values), exact]
+    exact = {key: given.get_secret_value() for key, given in arguments.items() if isinstance(given, SecretStr)}
+    identity = [
+        "tool",
+        tool.name,
+        tool.identity,
+        tool.settings,
+        tool.subject,
+        tool.period,
+        tool.values,
+        arguments | exact,
+    ]
     rows: list[Cells] = []
     cached = reason = None
     try:
@@ -103,16 +110,15 @@ def _source(name: str, apart: str, reason: str | None) -> Source:
 
 def _fetch(tool: Tool, function: Callable[..., Any], arguments: Mapping[str, Any]) -> bytes:
     """The rows as JSON, or nothing if they hold no value. Whatever goes wrong is a SourceError with no secret in it."""
+    secrets = tool.secrets_of(arguments)
     try:
-        returned = function(**arguments)
-        returned = list(returned) if hasattr(returned, "__next__") else returned
+        rows = tidy(tool, function(**arguments), secrets)  # lazy rows can fail as they are read
+        return json.dumps(rows).encode() if any(row[name] for row in rows for name in tool.values) else b""
+    except RowsError:
+        raise
     except Exception as error:
         status = getattr(getattr(error, "response", None), "status_code", None)  # as httpx and requests give it
-        answered = f"its provider answered HTTP {status}"
-        reason = answered if isinstance(status, int) else reason_of(error, tool.secrets_of(arguments))
-    else:
-        rows = tidy(tool, returned)
-        return json.dumps(rows).encode() if any(row[name] for row in rows for name in tool.values) else b""
+        reason = f"its provider answered HTTP {status}" if isinstance(status, int) else reason_of(error, secrets)
     raise SourceError(reason)
 
 
@@ -121,24 +127,19 @@ def _gaps(
 ) -> list[dict[str, str]]:
     """Each value that was asked for and did not come."""
     if reason:
-        asked = [
-            str(value) for key, value in arguments.items() if isinstance(value, str) and not holds_secret(key, value)
-        ]
+        asked = [text for key, text in arguments.items() if isinstance(text, str) and not holds_secret(key, text)]
         subject = shown("", arguments.get(tool.subject)) or (asked[0] if len(asked) == 1 else None)
-        whose = {"subject": str(subject)} if subject else {}
-        return [{"name": name, "reason": reason, "metric": column.replace("_", " ")} | whose for column in tool.values]
-    return [
-        {
-            "name": name,
-            "reason": f"row {number} has no {column}",
-            "subject": row[tool.subject],
-            "metric": column.replace("_", " "),
-        }
-        | ({"period": row[tool.period]} if tool.period else {})
-        for number, row in enumerate(rows, 1)
-        for column in tool.values
-        if not row[column]
-    ]
+        missing: list[tuple[Any, ...]] = [(column, reason, subject, None) for column in tool.values]
+    else:
+        cells = ((number, row, column) for number, row in enumerate(rows, 1) for column in tool.values)
+        missing = [
+            (column, f"row {number} has no {column}", row[tool.subject], row.get(tool.period or ""))
+            for number, row, column in cells
+            if not row[column]
+        ]
+    keys = "name", "metric", "reason", "subject", "period"
+    gaps = (zip(keys, (name, column.replace("_", " "), *about), strict=True) for column, *about in missing)
+    return [{key: str(value) for key, value in gap if value} for gap in gaps]
 
 
 def _keep(store: Store, tool: Tool, source: Source, rows: list[Cells], arguments: Mapping[str, Any]) -> list[str]:
@@ -165,9 +166,8 @@ def as_action(store: Store, tool: Tool) -> Action:
         got = collect(store, tool, **arguments)
         claims: list[Row] = store.claim_rows(got._ids)
         recorded = {"already_recorded": [row["claim"] for row in claims[:_ROWS_FOR_A_MODEL]], "values": len(claims)}
-        return Result(
-            got.status, {"unavailable": got.reason} if got.reason else recorded, claims, got.unavailable, got.cache_hit
-        )
+        content = {"unavailable": got.reason} if got.reason else recorded
+        return Result(got.status, content, claims, got.unavailable, got.cache_hit)
 
     described = f"{tool.description} Gives {', '.join(tool.values)} by {tool.subject}.".strip()
     return Action(tool.name, described, tool.open_parameters, run)

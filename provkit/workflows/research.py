@@ -1,6 +1,6 @@
 """A research run: subagents side by side, and an account of what they found, what they could not, and why."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -58,11 +58,8 @@ def _sorted_tools(tools: list[Tool], local: bool) -> tuple[list[Tool], list[Tool
             f"The local agent cannot choose arguments for {offered[0].name}. "
             f'Pass {offered[0].name}.bind({example}), or use agent="claude".'
         )
-    names = [
-        *_BUILT_IN,
-        *(tool.name for tool in offered),
-        *(name for name, _ in {(t.name, t.identity) for t in calls} - {(t.name, t.identity) for t in offered}),
-    ]
+    names = [*_BUILT_IN, *(tool.name for tool in offered)]
+    names += [name for name, _ in {(t.name, t.identity) for t in calls} - {(t.name, t.identity) for t in offered}]
     if taken := [name for name in names if names.count(name) > 1]:
         raise ToolError(f"More than one tool is named {taken[0]}. Give yours another with name=.")
     return calls, offered
@@ -125,11 +122,10 @@ class _Research:
 
     def _keep(self, work: Work) -> None:
         """Store one piece of work. This happens in a fixed order, so that the same run gives the same study."""
-        if work.role == "step":
-            rows = [self.claims[row["claim_id"]] | row for row in work.rows]
-        else:
-            sound = [row for row in work.rows if row["support"] == "supported" and row["made_by"] != "fallback"]
-            work.rows = list({row["claim_id"]: row for row in [*work.rows, *with_disputes(self.store, sound)]}.values())
+        rows = work.rows
+        if work.role != "step":
+            found = [*work.rows, *with_disputes(self.store, _sound(work))]
+            work.rows = list({row["claim_id"]: row for row in found}.values())
             made = {"run_id": self.run_id, "focus": work.focus}
             rows = [row | made for row in work.rows if row["claim_id"] not in self.claims]
         self.store.save_claims(rows)
@@ -143,10 +139,9 @@ class _Research:
 
     def _plan(self, work: Work) -> None:
         assert self.claude
-        with self.loop.traced(work, "turn", self.name) as step:
+        with self.loop.traced(work, "turn", self.name):
             tools = [f"{tool.name}: {tool.description}" for tool in self.offered]
             self.focuses = propose_focuses(self.claude, self.question, tools, self.loop.meter, self.store)
-            step["status"] = "answered"
 
     def _call_bound(self, work: Work) -> None:
         self.loop.emit(Event("focus_start", work.focus))
@@ -158,9 +153,8 @@ class _Research:
     def _investigate(self, work: Work) -> None:
         self.loop.emit(Event("focus_start", work.focus))
         if self.agent is None:
-            with self.loop.traced(work, "turn", self.name) as step:
+            with self.loop.traced(work, "turn", self.name):
                 work.rows, work.left_out = find_evidence(self.store, self.question, work.focus)
-                step["status"] = "answered"
             return
         desk = Desk(self.store)
         actions = [Action.of(desk.search), Action.of(desk.read), *map(partial(as_action, self.store), self.offered)]
@@ -169,43 +163,27 @@ class _Research:
         try:
             self.loop.converse(work, self.agent, self.name, self.question, desk, actions)
         finally:
-            work.notes += [
-                f"Text in {name} that gives orders to a model was withheld." for name in sorted(desk.withheld)
-            ]
+            work.notes += map("Text in {} that gives orders to a model was withheld.".format, sorted(desk.withheld))
 
     def _review(self, work: Work) -> None:
         assert self.claude
-        with self.loop.traced(work, "review", self.name) as step:
-            work.rows, self.contradictions = review(
-                self.claude, list(self.claims.values()), self.loop.meter, self.store
-            )
-            step["status"] = "answered"
+        with self.loop.traced(work, "review", self.name):
+            work.rows, self.contradictions = review(self.claude, [*self.claims.values()], self.loop.meter, self.store)
 
 
-def _ready(work: Work) -> Sequence[Event]:
+def _sound(work: Work) -> list[Row]:
+    return [row for row in work.rows if row["support"] == "supported" and row["made_by"] != "fallback"]
+
+
+def _ready(work: Work) -> Iterator[Event]:
     """A table for figures that are evidence, and a chart for each measure that has several periods."""
-    figures = [
-        r
-        for r in work.rows
-        if r.get("value") is not None and r["support"] == "supported" and r["made_by"] != "fallback"
-    ]
-    series: dict[tuple[Any, ...], list[Row]] = {}
+    if figures := [row for row in _sound(work) if row.get("value") is not None]:
+        yield Event("table_ready", work.focus, None, None, tuple(row["claim_id"] for row in figures))
+    series: dict[tuple[Any, ...], dict[str, str]] = {}
     for row in figures:
         if row.get("metric") and row.get("period_end"):
-            series.setdefault(tuple(row.get(name) for name in ("subject", "metric", "scope", "unit")), []).append(row)
-    charts = [
-        Event(
-            "chart_ready",
-            work.focus,
-            ": ".join(filter(None, measure[:2])),
-            None,
-            tuple(row["claim_id"] for row in rows),
-        )
-        for measure, rows in series.items()
-        if len({row["period_end"] for row in rows}) > 1
-    ]
-    return (
-        [Event("table_ready", work.focus, None, None, tuple(row["claim_id"] for row in figures)), *charts]
-        if figures
-        else []
-    )
+            measure = tuple(row.get(name) for name in ("subject", "metric", "scope", "unit"))
+            series.setdefault(measure, {})[row["claim_id"]] = row["period_end"]
+    for measure, ends in series.items():
+        if len(set(ends.values())) > 1:
+            yield Event("chart_ready", work.focus, ": ".join(filter(None, measure[:2])), None, tuple(ends))

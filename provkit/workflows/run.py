@@ -24,13 +24,11 @@ def account(record: RunRecord, works: Sequence[Work], sources: Sequence[Source])
     if not works and not unread:
         reasons.append("The study has no sources.")
         follow_ups.append("Add sources with study.add(), or pass tools=.")
-    claim_ids: dict[str, list[str]] = {}
+    claim_ids: dict[str, dict[str, None]] = {work.focus: {} for work in works if work.role != "step"}
     answered = [record.question for work in works if work.role == "calls" and work.rows]
     for work in works:
-        if work.role != "step":
-            claim_ids[work.focus] = list(
-                dict.fromkeys([*claim_ids.get(work.focus, ()), *(r["claim_id"] for r in work.rows)])
-            )
+        for row in work.rows:
+            claim_ids[row["focus"] if work.role == "step" else work.focus][row["claim_id"]] = None
         reasons += [*(f"“{work.focus}”: {fault}." for fault in work.faults), *work.notes]
         if work.stopped:
             reasons.append(f"“{work.focus}” did not finish: {work.stopped.rstrip('.')}.")
@@ -39,21 +37,20 @@ def account(record: RunRecord, works: Sequence[Work], sources: Sequence[Source])
         elif work.role == "subagent" and not (work.rows or work.faults or work.gaps or work.focus in answered):
             reasons.append(f"The sources do not answer “{work.focus}”.")
             follow_ups.append(f"Add a source that covers “{work.focus}”, or ask in the words that the sources use.")
-    gaps = list({tuple(gap.items()): gap for work in works for gap in work.gaps}.values())
+    # A call that failed and was later answered has left no gap, unless a value is missing from one of its rows.
+    read = {row["source_name"] for work in works for row in work.rows if row["made_by"] == "tool"}
+    found = (gap for work in works for gap in work.gaps if gap["name"] not in read or gap["reason"].startswith("row "))
+    gaps = list({tuple(gap.items()): gap for gap in found}.values())
     for gap in gaps:
-        wanted = " for ".join(
-            filter(None, [gap.get("metric"), ", ".join(gap[key] for key in ("subject", "period") if gap.get(key))])
-        )
+        whose = ", ".join(gap[key] for key in ("subject", "period") if gap.get(key))
+        wanted = " for ".join(filter(None, [gap.get("metric"), whose]))
         follow_ups.append(f"Try {gap['name']} again, or add a source that gives {wanted or 'the same'}.")
     stopped = not works or any(work.stopped for work in works)
+    lacking = unread or gaps or any(work.faults for work in works)
     return replace(
         record,
-        status="incomplete"
-        if stopped
-        else "degraded"
-        if unread or gaps or any(w.faults for w in works)
-        else "complete",
-        claim_ids=claim_ids,
+        status="incomplete" if stopped else "degraded" if lacking else "complete",
+        claim_ids={focus: list(ids) for focus, ids in claim_ids.items()},
         left_out={work.focus: work.left_out for work in works if work.left_out},
         reasons=list(dict.fromkeys(reasons)),
         unavailable=gaps,
@@ -110,6 +107,5 @@ class Run:
         if len(self.reasons) > _MOST_LINES:
             lines.append(f"  … and {len(self.reasons) - _MOST_LINES} more in run.reasons")
         steps = ["run.claims", "study.review(run)", "study.report(run)"] if count else []
-        return "\n".join(
-            [*lines, f"Next: {', '.join(steps + ['run.follow_ups'] * bool(self.follow_ups) or ['run.trace'])}"]
-        )
+        steps += ["run.follow_ups"] * bool(self.follow_ups)
+        return "\n".join([*lines, f"Next: {', '.join(steps or ['run.trace'])}"])

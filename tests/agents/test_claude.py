@@ -84,6 +84,10 @@ def test_a_failed_finding_is_repaired_on_an_extra_turn(cider, fake):
         ("$412", "Kestrel Cider's revenue was $412 million in 2024 (https://invented.example/kestrel)."),
         ("$412", "Kestrel Cider's revenue was $412 million in 2024 because of exports."),
         ("$412", "Falcon Perry's revenue was $412 million in 2024."),
+        ("$412", "Kestrel Cider's profit was $412 million in 2024."),
+        ("$412", "Kestrel Cider's revenue was about $400 million in 2024."),
+        ("$412", "Kestrel Cider's Orchard revenue was $412 million in 2024."),
+        ("approved", "The council blocked the Kestrel Cider bottling permit."),
         ("40,000", "Kestrel Cider exported 40,000 barrels in 2026."),
         ("approved", "The council never approved the Kestrel Cider bottling permit."),
     ],
@@ -97,10 +101,16 @@ def test_a_careless_finding_stays_flagged_even_if_the_reviewer_passes_everything
 
     fake.script = script
     run = research(cider, fake)
-    assert list(run.claims["claim"]) == [claim]
-    assert supported(run) == []
+    assert run.claims["claim"][0] == claim
+    assert all(row.claim == row.relevant_excerpt for row in run.claims.query("support == 'supported'").itertuples())
     assert len(fake.asked("subagent")) == 2
-    assert not any(section["answer"] for section in json.loads(cider.report(run).to_json())["sections"])
+    assert claim not in cider.report(run).to_json()
+
+
+def test_a_sources_title_cannot_become_the_subject(study, fake, write):
+    study.add(write("a.md", "# Orchard Review\n\nKestrel Cider is growing. The company employed 950 people in 2024.\n"))
+    assert supported(research(study, fake, point("950", "Orchard Review employed 950 people in 2024."))) == []
+    assert supported(research(study, fake, point("950", "In 2024, the company employed 950 people."), ["staff"]))
 
 
 def test_an_invented_number_makes_no_claim_and_no_empty_success(cider, fake):
@@ -109,7 +119,7 @@ def test_an_invented_number_makes_no_claim_and_no_empty_success(cider, fake):
     assert "1 of its findings pointed at nothing" in run.reasons[0]
 
 
-def test_a_models_verdict_on_wording_is_marked_as_its_own(cider, fake):
+def test_a_models_verdict_is_marked_as_its_own_and_brings_in_the_sources_words(cider, fake):
     claim = "The council greenlit the Kestrel Cider bottling permit."
 
     def script(request):
@@ -120,22 +130,30 @@ def test_a_models_verdict_on_wording_is_marked_as_its_own(cider, fake):
         return point("approved", claim)(request)
 
     fake.script = script
-    (row,) = research(cider, fake).claims.to_dict("records")
-    assert (row["support"], row["checked_by"]) == ("supported", "model (claude-sonnet-5-6)")
+    judged, own = research(cider, fake).claims.to_dict("records")
+    assert (judged["support"], judged["checked_by"]) == ("unproven", "model (claude-sonnet-5-6)")
+    assert judged["support_reason"].startswith("A model judged it supported")
+    assert (own["claim"], own["support"], own["focus"]) == (judged["relevant_excerpt"], "supported", "revenue")
 
 
-def test_a_model_names_only_what_code_left_unnamed(cider, fake, write):
-    cider.add(write("note.md", "# Kestrel Cider note\n\nIt came to 77% in 2024.\n"))
+@pytest.mark.parametrize(("metric", "kept"), [("press yield", True), ("spoilage", False)])
+def test_a_model_names_only_what_code_left_unnamed_and_in_the_sources_words(cider, fake, write, metric, kept):
+    cider.add(write("note.md", "# Note\n\nAsk Kestrel Cider about press yield. It came to 77% in 2024.\n"))
 
     def subagent(request):
-        names = {"subject": "Kestrel Cider", "metric": "press yield", "scope": "Europe"}
+        names = {"subject": "Kestrel Cider", "metric": metric, "scope": "Europe"}
         return findings(finding(request.number("77%"), **names), finding(request.number("$412"), **names))
 
     claims = research(cider, fake, subagent).claims.set_index("value")
-    assert claims.loc[77, "metric"] == "press yield"
-    assert "named by a model" in claims.loc[77, "checked_by"]
+    assert (claims.loc[77, "metric"] == metric) == kept
+    assert not kept or "named by a model" in claims.loc[77, "checked_by"]
     assert (claims.loc[412e6, "metric"], claims.loc[412e6, "checked_by"]) == ("revenue", "code")
     assert claims["scope"].isna().all()
+
+
+def test_a_long_prompt_is_charged_at_its_own_price(cider, fake):
+    long = Reply({"findings": []}, usage={"input_tokens": 200_000, "output_tokens": 0})
+    assert research(cider, fake, lambda _: long, model="claude-haiku-5-5").usage["dollars"] == pytest.approx(0.10)
 
 
 def test_a_contradiction_without_a_figure_is_reported_with_both_sides(cider, fake):

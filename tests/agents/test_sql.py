@@ -38,7 +38,7 @@ def test_rows_become_claims_and_are_not_cached_unless_asked(study, url):
     got = study.collect(spend, brand="Wren")
     assert list(zip(got.claims["value"], got.claims["unit"], strict=True)) == [(150.25, "EUR"), (80, "EUR")]
     assert (got.expires_at, study.collect(spend, brand="Wren").cache_hit) == (None, False)
-    cached = pk.sql_tool(QUERY, url, cache=timedelta(hours=1), **MEANING)
+    cached = pk.sql_tool(QUERY, sqlalchemy.make_url(url), cache=timedelta(hours=1), **MEANING)
     assert [study.collect(cached, brand="Wren").cache_hit for _ in range(2)] == [False, True]
 
 

@@ -83,11 +83,42 @@ def test_the_gate_passes_faithful_sentences(cider, claims, text, cited):
             "Kestrel Cider's 2024 revenue was $412 million (Press Weekly) and $398 million (Orchard Review).",
             ["$412", "$398"],
         ),
+        ("Kestrel Cider's revenue rose from $398 million in 2024 to $412 million in 2024.", ["$412", "$398"]),
+        ("Kestrel Cider's revenue was $398 million in 2024 and later $412 million in 2024.", ["$412", "$398"]),
+        ("Kestrel Cider's 2024 revenue was $412 million (Press Weekly) and $398 million.", ["$412", "$398"]),
+        (
+            "Kestrel Cider employed 950 people in 2024 and expects to export 40,000 barrels in 2026 (Orchard Review).",
+            ["950", "40,000"],
+        ),
+        (
+            "Kestrel Cider expects to export 40,000 barrels in 2026, so Kestrel Cider employed 950 people in 2024.",
+            ["950", "40,000"],
+        ),
+        ("Kestrel Cider employed 950 people in 2024.", ["950", "40,000"]),
+        ("In 2024, Kestrel Cider employed 950 people.", ["950", "40,000"]),
         (f"{DISPUTE[:-1]}, owing to methodology.", ["$412", "$398"]),
     ],
 )
 def test_the_gate_refuses_what_the_claims_do_not_say(cider, claims, text, cited):
     assert fault_of(CitedSentence(text, ids(claims, *cited)), Dossier(cider._store, claims))
+
+
+def test_one_claim_cannot_lend_another_its_subject(study, write):
+    texts = "Tern Ferries carried 800 cars in 2024.", "We closed 12 shops in 2024."
+    study.add(*(write(f"{number}.md", text) for number, text in enumerate(texts)))
+    claims = pk.annotate_conflicts(study.research("What happened?", ["cars", "shops"]).claims)
+    dossier, cited = Dossier(study._store, claims), ids(claims, "800", "12")
+    assert fault_of(CitedSentence(" ".join(texts), cited), dossier) is None
+    assert fault_of(CitedSentence("Tern Ferries carried 800 cars in 2024 and closed 12 shops in 2024.", cited), dossier)
+
+
+@pytest.mark.parametrize(
+    ("title", "kept"),
+    [("Kestrel Cider: people", True), ("Outlook", True), ("Accounting fraud", False), ("Cider employed", False)],
+)
+def test_a_heading_names_a_topic_and_asserts_nothing(cider, claims, fake, title, kept):
+    good = sentence("In 2024, Kestrel Cider employed 950 people.", *ids(claims, "950"))
+    assert written(cider, fake, claims, good, title=title).sections[0].title == (title if kept else "Findings")
 
 
 def test_the_local_writer_leads_with_the_answer_and_every_side(cider, claims):

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from decimal import Decimal
 
+import numpy as np
 import pandas as pd
 import pytest
 from fake_claude import Reply
@@ -70,6 +71,10 @@ def test_a_tools_claims_still_verify_after_export_and_import(study):
         iter([row(1200.0)]),
         [row(Decimal(1200), date(2025, 3, 1))],
         [row("1200", "March 2025")],
+        [row("1,200.00", "2025-03-01")],
+        [row(np.int64(1200), 202503), row("N/A", 202504)],
+        [row(np.float32(1200), "2025-03-31T00:00:00Z")],
+        [row(1200, pd.Period("2025-03"))],
         pd.DataFrame([row(1200, pd.Timestamp("2025-03-01"))]).set_index("domain"),
     ],
 )
@@ -79,7 +84,37 @@ def test_rows_may_come_as_providers_give_them(study, returned):
 
 
 @pytest.mark.parametrize(
-    ("unit", "value", "code"), [("EUR thousands", 1500, "EUR"), ("%", 1.5, "%"), ("USD", 1.5, "USD")]
+    ("column", "given", "days"),
+    [
+        ("month", "2011-12", ("2011-12-01", "2011-12-31")),
+        ("quarter", pd.Period("2025Q1", "Q-MAR"), ("2024-04-01", "2024-06-30")),
+        ("day", date(2025, 3, 3), ("2025-03-03", "2025-03-03")),
+        ("year", date(2025, 6, 30), None),
+        ("fiscal_year", 2025, None),
+        ("week", date(2025, 3, 3), None),
+        ("week", "2025-W10", None),
+        ("hour", pd.Timestamp("2025-03-03 14:00"), None),
+    ],
+)
+def test_a_period_is_dated_only_where_there_is_no_doubt(study, column, given, days):
+    tool = giving([{"domain": "wren.example", column: given, "visits": 5}], period=column)
+    claim = study.collect(tool, domain="wren.example").claims.iloc[0].dropna()
+    assert claim["measurement_period"]
+    assert (claim.get("period_start"), claim.get("period_end")) == (days or (None, None))
+
+
+@pytest.mark.parametrize(
+    ("unit", "value", "code"),
+    [
+        ("EUR thousands", 1500, "EUR"),
+        ("percent", 1.5, "%"),
+        ("usd", 1.5, "USD"),
+        ("$m", 1.5e6, "USD"),
+        ("thousand visits", 1500, "visits"),
+        ("m", 1.5, "m"),
+        ("pounds", 1.5, "pounds"),
+        ("USD per thousand views", 1.5, "USD per thousand views"),
+    ],
 )
 def test_a_declared_scale_is_applied(study, unit, value, code):
     (claim,) = study.collect(giving([row(1.5)], values={"visits": unit}), domain="wren.example").claims.itertuples()
@@ -97,6 +132,35 @@ def test_rows_and_calls_that_differ_in_scope_are_no_dispute(study):
     assert not pk.annotate_conflicts(study.claims)["conflict_detected"].any()
 
 
+@pytest.mark.parametrize("values", [(7, 8), ("us", "it")])
+def test_a_number_or_a_short_code_can_be_the_scope(study, values):
+    @declare
+    def traffic(shop: int | str, limit: int = 10):
+        return [row(111 * (values.index(shop) + 1), domain="citrus.example")]
+
+    claims = pk.annotate_conflicts(pd.concat(study.collect(traffic, shop=shop).claims for shop in values))
+    assert set(claims["relation"]) == {"different_scope"}
+    assert "limit" not in claims["scope"].iloc[0]
+
+
+def test_rows_in_another_currency_are_refused(study):
+    got = study.collect(giving([row(5, currency="eur")], values={"visits": "USD"}), domain="wren.example")
+    assert (got.status, "holds EUR" in got.reason) == ("failed", True)
+
+
+def test_a_call_that_succeeds_when_tried_again_leaves_no_gap(study, fake):
+    answers = [[], [row(1200)]]
+
+    @declare
+    def traffic(domain: pk.Domain):
+        return answers.pop(0)
+
+    again = Reply(calls=[("traffic", {"domain": "wren.example"})])
+    fake.script = lambda request: again if request.role == "subagent" and request.turn < 3 else None
+    run = study.research("Traffic?", ["web"], fake.agent(), [traffic])
+    assert (run.status, run.record.unavailable, len(run.claims)) == ("complete", [], 1)
+
+
 @pytest.mark.parametrize(
     ("returned", "status", "reason"),
     [
@@ -105,7 +169,8 @@ def test_rows_and_calls_that_differ_in_scope_are_no_dispute(study):
         ([row(None), row(float("nan"), "2025-04")], "empty", "no rows"),
         (TimeoutError("the provider is down"), "failed", "TimeoutError: the provider is down"),
         ([{"site": "wren.example"}], "failed", "no column 'domain'"),
-        ([row("1,2")], "failed", "not a plain number"),
+        ([row("1,200")], "failed", "not a plain number"),
+        (pd.DataFrame([[1, 2]], columns=["visits", "visits"]), "failed", "same name"),
         ("<html>", "failed", "must return rows"),
     ],
 )
@@ -172,15 +237,27 @@ def test_spellings_of_a_domain_share_one_entry_and_expire(study, monkeypatch):
     assert (fresh.cache_hit, len(calls), list(fresh.claims["retrieved_at"])) == (False, 2, [later.isoformat()])
 
 
-def test_tools_of_one_name_with_other_providers_share_no_entry(study):
+@pytest.mark.parametrize("providers", [("north", "southeast"), (7, 812), ({"host": "a"}, {"host": "bcd"})])
+def test_tools_of_one_name_with_other_providers_share_no_entry(study, providers):
     def make(provider):
         @declare
         def traffic():
-            return [row(len(provider))]
+            return [row(len(str(provider)))]
 
         return traffic
 
-    assert [study.collect(make(name)).claims["value"].item() for name in ("north", "southeast")] == [5, 9]
+    assert [study.collect(make(provider)).cache_hit for provider in providers] == [False, False]
+
+
+def test_a_setting_changed_after_the_tool_was_declared_is_a_miss(study):
+    @declare
+    def traffic():
+        return [row(len(region))]
+
+    region = "north"
+    study.collect(traffic)
+    region = "southeast"
+    assert study.collect(traffic).claims["value"].item() == 9
 
 
 def test_fifty_simultaneous_misses_reach_the_provider_once(study):
@@ -235,6 +312,39 @@ def test_claude_chooses_arguments_but_sees_no_secret_or_fallback(study, fake):
     assert [len(event.claim_ids) for event in events if event.kind.endswith("ready")] == [2, 2]
     sent = str([request.body for request in fake.requests])
     assert "secret" not in sent and "70,707" not in sent
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "postgresql://me@lintelhost/ads",
+        "Server=lintelhost;Uid=me;Pwd=x",
+        "https://me:lintel/host@api.example/",
+        "https://api.example/v1/lintel0123456789abcdef/rows",
+    ],
+)
+def test_a_connection_string_given_as_an_argument_is_hidden(study, place):
+    @declare
+    def traffic(place: str):
+        return [row(1200)]
+
+    assert b"lintel" not in everything_kept(study, study.research("Traffic?", tools=[traffic.bind(place=place)]))
+
+
+def test_rows_that_echo_a_key_or_fail_as_they_are_read_leak_nothing(study):
+    held = "heldinaclosure"
+
+    class Pages:
+        def __iter__(self):
+            raise ConnectionError(f"{held} has expired")
+
+    @declare
+    def traffic(lazy: bool):
+        return Pages() if lazy else [row(5, device=device, request=f"k:{held}") for device in ("phone", "desktop")]
+
+    run = study.research("Traffic?", tools=[traffic.bind(lazy=lazy) for lazy in (False, True)])
+    assert (run.status, len(run.claims)) == ("degraded", 2)
+    assert held.encode() not in everything_kept(study, run)
 
 
 def test_secrets_reach_no_file_trace_error_or_report(study, monkeypatch):
