@@ -8,7 +8,7 @@ from provkit.records.columns import COLUMNS, DISPUTED, Row
 from provkit.records.source import Source, public_name
 from provkit.records.synthesis import CitedSentence, Synthesis
 from provkit.report import wording as say
-from provkit.report.selection import Inquiry, grouped, why_left_out
+from provkit.report.selection import Inquiry, grouped, why_left_out, wording_of
 from provkit.report.tables import Line, is_tabular, lines_of
 
 _RELATION_COLUMNS = ("measure_id", "comparison_id", "relation", "stated_cause", "stated_cause_locator")
@@ -198,12 +198,12 @@ def _sentences(rows: Iterable[Row], references: References) -> list[Sentence]:
     """One for each wording from each source, however many figures it holds."""
     same: dict[tuple[str, str], list[Row]] = {}
     for row in rows:
-        same.setdefault((row["claim"], row["source_url"]), []).append(row)
+        same.setdefault(wording_of(row), []).append(row)
     sentences = []
     for (text, _), found in same.items():
         remarks = [remark for row in found for remark in row.get("remarks", ())]
-        if any(row["relation"] in DISPUTED for row in found):
-            remarks.append("Disputed: see Disagreements.")
+        remarks += ["Holds a disputed figure."] * found[0]["sentence_disputed"]
+        remarks += ["Holds another figure that was rejected in review."] * found[0]["sentence_rejected"]
         figures = [row for row in found if row.get("value") is not None and row.get("content_type") != "technical"]
         checks = dict.fromkeys([*map(say.standing, found), *({say.NO_PERIOD} & set(map(say.period, figures)))])
         sentences.append(Sentence(text, references.cite(found), *_byline(found[0]), "; ".join(checks), remarks))

@@ -97,8 +97,10 @@ def _outline(
 
 def related(rows: Iterable[Row]) -> dict[str, Row]:
     """The findings among these rows, annotated, by id. One that a left-out figure disputed has `remarks` saying so."""
-    kept, aside = list[Row](), list[Row]()
+    kept, aside, rejected = list[Row](), list[Row](), set[tuple[str, str]]()
     for row in rows:
+        if row.get("review") == "rejected":
+            rejected.add(wording_of(row))
         if not (why := why_left_out(row)):
             kept.append(row)
         elif why in (REJECTED, _UNPROVEN) and row.get("value") is not None:
@@ -111,7 +113,15 @@ def related(rows: Iterable[Row]) -> dict[str, Row]:
         gone = [row for row in comparison if row["claim_id"] not in findings and row["value"] not in values]
         for row in standing:
             row["remarks"] = list(dict.fromkeys(map(_remark, gone)))
+    # A sentence has a row for each of its figures, and quoting it for one of them repeats them all.
+    disputed = {wording_of(row) for row in findings.values() if row["relation"] in DISPUTED}
+    for row in findings.values():
+        row["sentence_disputed"], row["sentence_rejected"] = wording_of(row) in disputed, wording_of(row) in rejected
     return findings
+
+
+def wording_of(row: Row) -> tuple[str, str]:
+    return row["claim"], row["source_url"]
 
 
 def _remark(row: Row) -> str:

@@ -73,7 +73,7 @@ def financial_table(claims: pd.DataFrame) -> GT:
 
 def is_tabular(row: Row) -> bool:
     financial = (row.get("content_type") or "financial") == "financial" or row.get("made_by") in ("tool", "fallback")
-    return financial and row.get("value") is not None
+    return row.get("value") is not None and (financial or bool(row.get("sentence_rejected") and row.get("metric")))
 
 
 def by_measure(rows: Iterable[Row]) -> list[list[Row]]:

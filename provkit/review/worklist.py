@@ -54,6 +54,7 @@ class Worklist:
     """Every command is on disk when it returns, and returns words that say what it did."""
 
     def __init__(self, store: Store, scope: Scope = None) -> None:
+        self._stored: set[str] = set()
         self.store, self._whole_study = store, scope is None
         self.rows = {row["claim_id"]: row for row in reviewing.scoped_rows(store, scope)}
         self.marked: dict[str, None] = {}
@@ -77,6 +78,7 @@ class Worklist:
     def _reload(self, ids: Sequence[str]) -> None:
         for row in self.store.claim_rows(ids):
             self.rows.setdefault(row["claim_id"], {}).update(row)
+            self._stored.add(row["claim_id"])
 
     def view(self) -> Row:
         first = self.at // WINDOW * WINDOW
@@ -139,7 +141,6 @@ class Worklist:
             self.marked[id] = None
 
     def decide(self, id: str, decision: str) -> str:
-        self._reload([id])
         self._record({id: (decision, self._notes([id]).get(id))})
         self.move(1)
         return decision
@@ -178,7 +179,7 @@ class Worklist:
         for claim, state in states.items():
             alike.setdefault(state, []).append(claim)
         with self.store.database.transaction():
-            reviewing.keep(self.store, [self.rows[claim] for claim in states])
+            reviewing.keep(self.store, [self.rows[claim] for claim in states if claim not in self._stored])
             for (decision, note), ids in alike.items():
                 self.store.decide(ids, decision, note)
         self._reload(list(states))

@@ -1,5 +1,6 @@
 """What a reviewer does to claims: decide, correct, add, retype, merge and split."""
 
+import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -53,9 +54,13 @@ def scoped_rows(store: Store, scope: Scope) -> list[Row]:
 
 def latest_reviews(store: Store, claim_ids: Sequence[str] | None = None) -> dict[str, Row]:
     """The note and reviewer of each claim's last decision."""
-    log = store.decisions()
-    log = log if claim_ids is None else log[log["claim_id"].isin(claim_ids)]
-    return {row["claim_id"]: {"note": row["note"], "reviewer": row["reviewer"]} for row in rows_of(log)}
+    log = "SELECT claim_id, note, reviewer FROM decisions"
+    if claim_ids is None:
+        found = store.database.query(f"{log} ORDER BY id")
+    else:
+        listed = (json.dumps(list(claim_ids)),)
+        found = store.database.query(f"{log} WHERE claim_id IN (SELECT value FROM json_each(?)) ORDER BY id", listed)
+    return {claim: {"note": note, "reviewer": reviewer} for claim, note, reviewer in found}
 
 
 def keep(store: Store, rows: Sequence[Row]) -> None:

@@ -158,3 +158,21 @@ def test_the_comparison_lists_every_dispute_with_conflicts_first(harbor):
     kinds = [flag.text for flag in page(harbor.compare()).xpath("//div[@class='dispute']/h3/b")]
     assert len(kinds) == pk.comparisons(harbor.figures())["relation"].isin(["conflict", "revision"]).sum()
     assert kinds[0] != "revision" == kinds[-1]
+
+
+def test_a_sentence_is_not_quoted_as_a_finding_once_one_of_its_figures_is_rejected(study, write):
+    study.add(write("zoo.txt", "Fenn Zoo had 410,000 visitors in 2024 and 385,000 visitors in 2023."))
+    later, earlier = study.figures()["claim_id"]
+    study.decide(later, "accepted")
+    study.decide(earlier, "rejected")
+    study.set_type(later, "news")
+    findings = words(page(study.report()).xpath("//*[@id='answer' or @id='findings-1']"))
+    assert "410,000" in findings and "385,000" not in findings
+
+
+def test_a_fallback_is_labelled_and_is_never_a_finding_even_when_accepted(study, write):
+    study.add(write("zoo.txt", "Fenn Zoo had 410,000 visitors in 2024."))
+    stand_in = study.figures().assign(made_by="fallback", review="accepted")
+    report = study.report(stand_in)
+    assert not report.references and not page(report).find_class("gt_table")
+    assert "fallback" in words(page(report).xpath("//*[@id='coverage']//li[contains(., '410,000')]"))
