@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from provkit.conflicts.measures import content
 from provkit.figures.tagging import tag_of
 from provkit.figures.terms import terms
 from provkit.store import Store
@@ -29,7 +30,9 @@ def words_of(text: str | None) -> Words:
 
 @lru_cache(maxsize=1024)
 def _term_sets(phrases: tuple[str, ...]) -> frozenset[Words]:
-    return frozenset(filter(None, (frozenset(terms(phrase)) for phrase in phrases)))
+    return frozenset(
+        filter(None, (frozenset(read(p)) for p in phrases for read in (terms, content if "loss" in p else terms)))
+    )
 
 
 def _earns(concept: Concept, own: Words, nearby: Words) -> float:
@@ -61,7 +64,8 @@ class Brief:
 
     @property
     def asked(self) -> Words:
-        return frozenset().union(*(found for c in self.question.concepts for found in _term_sets(c.wordings)))
+        wordings = [wording for concept in self.question.concepts for wording in concept.wordings]
+        return frozenset().union(*map(terms, wordings), *map(content, wordings))
 
     def coverage(self, own: Words, nearby: Words) -> float:
         """How much of what was asked some evidence holds: 0 where that is too little for it to be an answer."""
@@ -93,7 +97,9 @@ def briefs_for(store: Store, question: str, focus: str | None) -> list[Brief]:
     text = focus or question
     own = question_of(store, text)
     who, when = (own if own.subjects else whole), (own if own.periods else whole)
-    asked = replace(when, concepts=own.concepts, subjects=who.subjects, subject_words=who.subject_words)
+    asked = replace(
+        when, concepts=own.concepts, subjects=who.subjects, subject_words=who.subject_words, wants=own.wants
+    )
     briefs = []
     for part in _alternatives(store, text, asked):
         kinds = {concept: _TYPES.get(concept.wordings[0].lower()) for concept in part.concepts}

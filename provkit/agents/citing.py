@@ -1,6 +1,5 @@
 """From a place in a source to checked claims. Whoever points, it is code that cuts the excerpt."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from operator import itemgetter
@@ -13,6 +12,7 @@ from provkit.figures.ledger import statement_row
 from provkit.figures.prose import figures_in
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.statements import sentence_statement
+from provkit.figures.table_captions import _is_statement as is_statement
 from provkit.figures.terms import name_key
 from provkit.mapping import claim_rows, completed
 from provkit.records import columns as col
@@ -26,9 +26,6 @@ from provkit.store import Store
 from provkit.store.snapshots import MACHINE_READ, source_columns
 from provkit.store.snapshots import made_by as reader_of
 
-_STATEMENT = re.compile(
-    r"statements? of|(?:income|flows?|equity|loss) statements?|balance sheets?|profit and loss account", re.I
-)
 _PLACE = ("page", "locator", "source_note", "source_note_locator")
 
 
@@ -165,9 +162,12 @@ def _about(store: Store, subjects: set[str]) -> list[Source]:
 
 def authority(row: Row) -> tuple[float, bool, int]:
     """Orders the printings of one figure: the most precise, then a primary statement's, then the first."""
+    return (row.get("precision") or 0, not in_statement(row), row.get("excerpt_start") or 0)
+
+
+def in_statement(row: Row) -> bool:
     cell = CellEvidence.parse(row["relevant_excerpt"])
-    in_statement = bool(cell and _STATEMENT.search(cell.title))
-    return (row.get("precision") or 0, not in_statement, row.get("excerpt_start") or 0)
+    return bool(cell and is_statement(cell.title))
 
 
 def distinct(rows: Iterable[Row], measure: Callable[[Row], object]) -> list[Row]:

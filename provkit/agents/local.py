@@ -4,15 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from provkit.agents.briefs import Brief, Words, briefs_for, words_of
-from provkit.agents.citing import authority, checked, distinct, plain_row, sentences_in
+from provkit.agents.citing import authority, checked, distinct, in_statement, plain_row, sentences_in
+from provkit.conflicts.measures import content
 from provkit.figures.periods import parse_period, period_key
 from provkit.figures.terms import terms
 from provkit.records.columns import Row, period_of
-from provkit.records.figure import WEEK, CellEvidence, Period
+from provkit.records.figure import SCOPES, WEEK, CellEvidence, Period
 from provkit.records.source import Passage, Source
 from provkit.store import Store
 from provkit.store.search import best_passages
@@ -25,7 +27,12 @@ _NAME = re.compile(r"\b[A-Z][a-z]+")
 _FADE = 0.94
 _TELLING_DIGITS = 1000  # an amount this precise does not recur by chance, whatever its label
 _WHOLE = frozenset(terms("total consolidated global worldwide"))
-_OWNERS = terms("attributable common shareholders inc corporation company plc")
+_OWNERS = terms("attributable common shareholders inc incorporated corporation corp company group plc ltd limited")
+_SECTIONS = frozenset(
+    terms("cash flow, operating cash flow, investing, financing, activities, current, assets, liabilities")
+    + terms("costs, expenses, operating expenses")
+)
+_SHORT_SCOPE = 3  # words
 _SENTENCE_END = re.compile(r"[.!。][\"”’')\]]*\S?$")
 
 
@@ -64,13 +71,32 @@ def _ranked(store: Store, brief: Brief) -> list[_Candidate]:
                 del hits[key]
     found = [one for passages in list(hits.values())[:_SOURCES] for one in _Reader(store, brief, passages).candidates()]
     found.sort(key=lambda one: (-one.direct, 0 if one.direct else -round(one.score, 1), *authority(one.row)))
-    kept = set(map(id, distinct((one.row for one in found), _measure)))
+    # Beside a source's own statement, the same bare label elsewhere nearly always hides a narrower scope.
+    best = dict(sorted(((_when(one), _standing(one.row)) for one in found if one.direct), key=lambda pair: pair[1]))
+    found = [one for one in found if not one.direct or _standing(one.row) == best[_when(one)]]
+    direct = {id(one.row): _when(one) for one in found if one.direct}
+    kept = set(map(id, distinct((one.row for one in found), lambda row: direct.get(id(row)) or _measure(row))))
     # Boilerplate that two reports share is one finding. Figures stay apart, as each source's own.
     said = {one.row["claim"]: id(one.row) for one in reversed(found) if one.row["value"] is None}
     found = [one for one in found if id(one.row) in kept and said.get(one.row["claim"], id(one.row)) == id(one.row)]
     if question.periods and (closest := max((one.direct for one in found), default=0)):
         return [one for one in found if one.direct == closest]
     return _spread(found)
+
+
+def _standing(row: Row) -> int:
+    return in_statement(row) and 1 + ("consolidated" in row["relevant_excerpt"].partition("\n")[0].lower())
+
+
+def _when(one: _Candidate) -> tuple[str | None, ...]:
+    row = one.row
+    return (
+        one.source.key,
+        row["subject"],
+        row["unit"],
+        row["period_start"],
+        row["period_end"] or row["measurement_period"],
+    )
 
 
 def _measure(row: Row) -> object:
@@ -116,7 +142,7 @@ class _Reader:
         figures = [
             one
             for index, metric in enumerate(self.ledger.columns["metric"])
-            if index in priors or not self.asked.isdisjoint(words_of(metric))
+            if index in priors or not self.asked.isdisjoint(_label_words(None, metric, None, 0))
             for one in self._figure(self.ledger.row(index), priors.get(index, 0))
         ]
         # A sentence is cited for the figures that measure what was asked, or else for its first.
@@ -132,23 +158,34 @@ class _Reader:
             return
         label = _label(row)
         cell = CellEvidence.parse(row["relevant_excerpt"])
-        own = label | words_of(cell.row if cell else row["claim"])
+        own = _label(row, _SHORT_SCOPE) | (frozenset() if cell else words_of(row["claim"]))
         whose = label if row["subject"] and row["metric"] else own | self.title
         # A title that names one country or firm does not speak for a figure about another.
         names = words_of(" ".join(_NAME.findall(f"{row['subject'] or ''} {'' if cell else row['scope'] or ''}")))
         title = self.title if names <= self.title | self.asked else self.title - self.names
-        if score := self._score(row["excerpt_start"], own, whose, prior, self.title - title):
+        if score := self._score(row["excerpt_start"], own, whose, prior, label, self.title - title):
             measure = self._measure_words(row)
             exactness = len(measure & self.asked) / len(measure) if measure else 0
-            direct = exactness == 1 and self.brief.names_all(label, title)
-            # A sentence explains itself, and a figure with no period is hard to use.
-            score += 0.5 * exactness + 0.15 * (cell is None) + 0.1 * bool(row["period_end"])
+            direct = exactness == 1 and self.brief.names_all(label, title) and self._is_of_the_kind_asked(row)
+            # A sentence explains itself, a statement has the last word, and a figure with no period is hard to use.
+            score += 0.5 * exactness + 0.15 * (cell is None or in_statement(row)) + 0.1 * bool(row["period_end"])
             whole_period = any(_is_whole(period_of(row), period) for period in self.periods)
+            score += 0.2 * whole_period - 0.4 * (not self._is_of_the_kind_asked(row))
             yield from self._candidate(direct * (1 + whole_period), score, row)
+
+    def _is_of_the_kind_asked(self, row: Row) -> bool:
+        question, unit = self.brief.question, row["unit"] or ""
+        if question.wants == "reason":
+            return not CellEvidence.parse(row["relevant_excerpt"])
+        if question.wants == "count":
+            return not (unit in ("%", "pp") or unit[:3].isupper()) and not self.asked.isdisjoint(_label(row, 0))
+        return question.wants == "change" or not (row["metric"] or "").endswith(" change") or not question.periods
 
     def _measure_words(self, row: Row) -> set[str]:
         """A figure's metric and scope, less the words that only say that it is the whole company's."""
-        words, company = set(terms(f"{row['metric'] or ''} {row['scope'] or ''}")), terms(self.source.subject or "")
+        parts = [set(content(part)) for part in (row["scope"] or "").split(SCOPES)]
+        narrowing = [part for part in parts if not (part <= _SECTIONS and in_statement(row))]
+        words, company = set(content(row["metric"] or "")).union(*narrowing), terms(self.source.subject or "")
         return words - _WHOLE - ({*company, *_OWNERS} if company and company[0] in words else set())
 
     def _sentence(self, start: int, end: int, prior: float) -> Iterator[_Candidate]:
@@ -161,14 +198,26 @@ class _Reader:
         if not (topical or self.brief.question.subjects or self.brief.relevance(own, frozenset())):
             return  # nothing but its document would tie it to the question
         if score := self._score(start, own, own | self.title if topical else own, prior):
-            yield from self._candidate(0, score + 0.15 * topical, plain_row(self.document, self.source, start, end))
+            yield from self._candidate(
+                0,
+                score + 0.15 * topical + 0.3 * (self.brief.question.wants == "reason"),
+                plain_row(self.document, self.source, start, end),
+            )
 
-    def _score(self, offset: int, own: Words, whose: Words, prior: float, doubted: Words = frozenset()) -> float:
+    def _score(
+        self,
+        offset: int,
+        own: Words,
+        whose: Words,
+        prior: float,
+        label: Words = frozenset(),
+        doubted: Words = frozenset(),
+    ) -> float:
         subjects = self.brief.question.subjects
         if subjects and not any(words_of(subject.split()[0]) <= whose for subject in subjects):
             return 0
         block = self.document.block_at(offset)
-        nearby = (self.title | words_of(block.heading if block else None)) - doubted
+        nearby = (label | self.title | words_of(block.heading if block else None)) - doubted
         coverage = self.brief.coverage(own, nearby)
         return coverage and coverage + 0.4 * self.brief.relevance(own, nearby) + 0.3 * prior
 
@@ -177,8 +226,15 @@ class _Reader:
             yield _Candidate(direct, score, self.source, row | {"source_url": self.source.source_url})
 
 
-def _label(row: Row) -> Words:
-    return words_of(row["metric"]) | words_of(row["scope"]) | words_of(row["subject"])
+def _label(row: Row, longest: int = 100) -> Words:
+    """The words that name a figure. A long part of a scope is a heading or a lead-in, and can be left out."""
+    return _label_words(row["subject"], row["metric"], row["scope"], longest)
+
+
+@lru_cache(maxsize=1 << 16)
+def _label_words(subject: str | None, metric: str | None, scope: str | None, longest: int) -> Words:
+    parts = [metric or "", *(part for part in (scope or "").split(SCOPES) if len(part.split()) <= longest)]
+    return words_of(subject).union(*map(words_of, parts), *map(content, parts))
 
 
 def _is_whole(period: Period | None, asked: Period) -> bool:

@@ -21,6 +21,11 @@ _ASKS = re.compile(r"(?:[^.?]|\.(?! [A-Z]))*+\?")
 _BREAK = re.compile(r"[.?!:;()%] ")
 _POSSESSIVE = re.compile(r"['’]s$")
 _HOW_BIG = re.compile(r"\bhow (?:big|large)\b", re.I)
+_WANTS = re.compile(
+    r"\b(?:(?P<count>how many)|(?P<reason>why|what (?:drove|caused|explains))"
+    r"|(?P<change>chang|gr[oe]w|increas|decreas|ris[ei]|rose|f[ae]ll|declin|drop))",
+    re.I,
+)
 SLIGHT = 0.2
 _LONGEST_NAME = 9  # words, in a measure's name
 
@@ -43,6 +48,7 @@ class Question:
     periods: tuple[str, ...]  # as written: each source's calendar gives them their days
     years: tuple[int, ...]
     part_of_year: bool
+    wants: str | None  # count, reason or change, where the wording says which
 
 
 def _lines(name: str) -> list[str]:
@@ -95,6 +101,7 @@ def read_question(
         tuple(text[start:end] for start, end, _ in found),
         tuple(sorted({int(year[0]) if year[1] else 2000 + int(year[2]) for year in _YEAR.finditer(text)})),
         bool(_PART_OF_YEAR.search(text)),
+        wanted.lastgroup if (wanted := _WANTS.search(text)) else None,
     )
 
 
