@@ -9,10 +9,12 @@ from provkit.figures.context import Context
 from provkit.figures.numbers import (
     CURRENCY_NAME,
     CURRENCY_SIGN,
+    MINUS,
     NUMBER_WORDS,
     NUMERAL,
     SCALE,
     SCALE_LETTERS,
+    SCALE_PREFIX,
     SCALES,
     currency_code,
     read_numeral,
@@ -76,9 +78,11 @@ _NUMBER = spaced(
 _DIGIT = re.compile(rf"[0-9{''.join(_VULGAR)}]")
 _FIRST_WORDS = [*NUMBER_WORDS, *_VAGUE, "half", *(f"a {word}" for word in (*MULTIPLIERS, *_FRACTIONS))]
 _NUMBER_WORD = re.compile(rf"[^a-z](?=[abdefhmnostz]){any_of(_FIRST_WORDS)}\b")
-_PHONE = spaced(
+_IDENTIFIER = spaced(  # a phone number, a journal's volume and pages, a listing's code, an index's base
     r"(?:\+[0-9]{1,3}(?:[\s.-]\(?[0-9]{1,5}\)?){1,4}[\s.-][0-9]{4}|\+[0-9]{2}(?:\s[0-9]{1,4}){3,5}(?<!\s[0-9]{3})"
-    r"|(?:1-)?\(?[0-9]{3}(?:\) ?|[.-])[0-9]{3}[.-][0-9]{4})(?![0-9])"
+    r"|(?:1-)?\(?[0-9]{3}(?:\) ?|[.-])[0-9]{3}[.-][0-9]{4}"
+    r"|(?:(?<=[0-9]{4};)|(?<=[0-9]{4};\s))[0-9]{1,4}(?:\([0-9]{1,2}\))?: ?e?[0-9]{1,7}(?:[-–][0-9]{1,5})?"
+    r"|(?<=\([A-Z]{3}:\s)[0-9]{4,6}|\(?(?:19|20)[0-9]{2} ?= ?100)(?![0-9])"
 )
 
 
@@ -101,8 +105,8 @@ def amounts(text: str, lower: str, periods: Sequence[Mention], context: Context)
             position = ahead[-1].end
             continue
         before = text[start - 1 : start]
-        if phone := _PHONE.match(text, start - (before in ("+", "("))):
-            position = phone.end()
+        if code := _IDENTIFIER.match(text, start - (before in ("+", "("))):
+            position = code.end()
             continue
         match = _NUMBER.match(
             lower, start - (before == "." and start > position and not text[start - 2 : start - 1].isalnum())
@@ -175,7 +179,7 @@ def _last_digit(digits: str) -> float:
 _SIGN = r"(?<![\w%)])[-−–+]|±\s?|\b(?:minus|negative)(?: |-)"
 _BEFORE = spaced(
     rf"(?P<open>\()?(?P<sign>{_SIGN})?"
-    rf"(?:(?:(?P<currency>(?<![A-Za-z]){CURRENCY_SIGN}|\$)"
+    rf"(?:(?:(?P<currency>(?<![A-Za-z])(?P<scale>{SCALE_PREFIX})?(?P<mark>{CURRENCY_SIGN})|\$)"
     rf"|\b(?P<letters>[A-Z]{{3}}(?=\s)|[A-Z]{{1,3}}\Z)) ?(?P<inner>[(−-])?)?\Z"
 )
 _PLAIN_BEFORE = re.compile(r"(?<=[a-z,][a-z,] )(?<!minus )(?<!negative )")
@@ -194,7 +198,8 @@ def _read_left(amount: Quantity, text: str, floor: int, context: Context) -> boo
     ):
         return True
     if before["currency"]:
-        amount.start, amount.unit = before.start("currency"), currency_code(before["currency"], context.dollar)
+        amount.start, amount.unit = before.start("currency"), currency_code(before["mark"] or "$", context.dollar)
+        amount.power = scale_power(before["scale"] or "")
     elif before["letters"] and _LARGE.match(text, start):  # "KES 4 billion" and "N5bn", but not "ASC 606" or "S23"
         amount.unit = currency_code(before["letters"])
         amount.start = before.start("letters") if amount.unit or text[start - 1].isalpha() else start
@@ -221,12 +226,16 @@ def _read_left(amount: Quantity, text: str, floor: int, context: Context) -> boo
 
 _LETTER = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ӿ]")  # scripts that have no spaces may touch a number
 _AFTER = spaced(
-    rf"(?P<close>\))?(?:(?: ?|-(?=[a-z]{{2}}))(?P<scale>{SCALE})(?![.][a-z]|/[sh]\b)(?:\.(?= ?(?:€|EUR|[a-z])))?)?"
+    rf"(?P<close>\))?(?:(?: ?|-(?=[a-z]{{2}}))(?P<scale>{SCALE}|{SCALE_PREFIX})"
+    r"(?![.][a-z]|/[sh]\b)(?:\.(?= ?(?:€|EUR|[a-z])))?)?"
     rf"(?:(?:(?<=s) of | ?|-)(?:(?P<currency>{CURRENCY_NAME}|{CURRENCY_SIGN}(?![A-Za-z]| ?\(?[0-9]))"
     rf"|(?![x×] ?[0-9])(?P<unit>{UNIT})))?"
 )
+_COMPARATIVE = spaced(rf" \({MINUS}?{NUMERAL}\)(?= ?(?:%|per ?cent|{SCALE}))")  # "EUR 12.4 (10.1) million"
 _RARE_CURRENCY = spaced(rf" (?P<name>(?:[A-Z][a-z]++ ){{1,2}}{any_of(LISTS['currency_nouns'])}|[A-Z]{{3}})\b")
-_NOT_A_MEASURE = spaced(r" ?(?:[ap]\.m\b|[ap]m\b|[AP]M\b|o'clock|% (?:CI\b|confidence|credible))")
+_NOT_A_MEASURE = spaced(
+    r" ?(?:[ap]\.m\b|[ap]m\b|[AP]M\b|o'clock|-?min(?:ute)?s? read\b|% (?:CI\b|confidence|credible))"
+)
 _JOINED = re.compile(rf"{_LETTER.pattern}|[:/][0-9]|[-‑][A-Z]|\([a-z]\)|-[0-9]++-[0-9]")
 
 
@@ -235,9 +244,13 @@ def _read_right(amount: Quantity, text: str, lower: str, context: Context) -> bo
     end, bracketed = amount.end, amount.signed and "(" in text[amount.start : amount.end]
     if _NOT_A_MEASURE.match(text, end):
         return False
+    if not bracketed and (comparative := _COMPARATIVE.match(text, end)):
+        end = comparative.end()
     if not (after := _AFTER.match(text, end)) or (after["close"] and not bracketed):
         return True
     scale, spelling = after["scale"], after["unit"]
+    if scale and scale.lower() == "mill" and not (amount.unit or after["currency"]):  # "12 Mill Lane"
+        return True
     if scale and scale.lower() in SCALE_LETTERS and not (amount.unit or after["currency"]):
         if _is_unit_letter(after, lower):
             amount.unit, amount.end = scale, after.end("scale")
@@ -247,7 +260,7 @@ def _read_right(amount: Quantity, text: str, lower: str, context: Context) -> bo
             return True
         if _is_name(amount, after, context):
             return False
-    amount.power = scale_power(scale) if scale else 0
+    amount.power = scale_power(scale) if scale else amount.power
     amount.end = max(end, after.end("scale"), after.end("close"))
     if after["currency"]:
         amount.unit, amount.end = currency_code(after["currency"], amount.unit or context.dollar), after.end()
@@ -316,7 +329,7 @@ def _unit(amount: Quantity, spelling: str, lower: str) -> str | None:
 
 _RATE = spaced(
     r"(?: ?/ ?|(?: |-)per(?: |-)|(?P<article> an?(?: |-)))"
-    rf"(?:(?P<unit>{UNIT})|(?P<base>1[0,]++|million|thousand)\b"
+    rf"(?:(?P<unit>{UNIT})|(?P<base>1(?:0|[,.\s](?=000))++|million|thousand)\b"
     rf"|(?:{any_of(LISTS['share_kinds'])} ){{0,2}}(?P<noun>[A-Za-z]++))"
     r"(?P<earlier> (?:earlier|ago|before|later|after|previously)\b)?"
 )
@@ -329,6 +342,7 @@ def read_rate(amount: Quantity, text: str) -> str:
         below = unit_named(rate["unit"]) if rate["unit"] else None
         if rate["article"] and (rate["earlier"] or not (below or rate["noun"] in WORDS["per"])):
             break
-        rest += f"/{singular(below) if below and len(below) > 3 else below or rate['base'] or rate['noun']}"
+        base = re.sub(r"[.\s]", ",", rate["base"] or "")
+        rest += f"/{singular(below) if below and len(below) > 3 else below or base or rate['noun']}"
         amount.end = rate.start("earlier") if rate["earlier"] else rate.end()
     return rest

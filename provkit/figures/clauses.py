@@ -41,7 +41,7 @@ _ASIDES = re.compile(r",(?:(?<=[nNs],)[^,F]{1,30},(?=[ehbaUDfy])|(?=,))|\([^()F]
 _OPENING = re.compile(r"[ijB][dwznNsoic]{1,12}?(?:,|(?<=[nN])(?=[dw]))")
 _VERBS = re.compile(r"[ehbaUDfyR](?:t?[ehbaUDfyR])*")
 _IN_PHRASE, _LINKS = "dwznNsGLoimBtcj", "oitBm:(,qdcjkr"
-_FINITE_VERB_FOLLOWS = re.compile(r"[dwnNsoi]{0,12}+r?[ehbafy]")
+_FINITE_VERB_FOLLOWS = re.compile(r"(?:\(F\))?[dwnNsoi]{0,12}+r?[ehbafy]")
 _TAIL = re.compile(r"(?:[dwznNsGLoimBta]|e(?![UDbf])|c(?=[dw]?[nN]))*+")
 _PREDICATE = re.compile(r"(?:[dwznNsGLoimBtaehbyUDfr]|c(?=[dw]?[nN]))*+")
 _EXCLUDING = re.compile(r",?j[dwnNsoic]{1,12}+(?=,|$)")

@@ -56,6 +56,9 @@ _ENDINGS = (
 )  # fmt: skip
 _OWN_YEAR = spaced(r"(?:fiscal|financial) $")
 _LABEL = spaced(rf"f(?:iscal(?: year)?|y) ?({YEAR}|[0-9]{{2}}\b)")
+_QUARTER_LABEL = spaced(r"\bq([1-4]) ?fy ?(?:20)?(?:[0-9]{2}-)?([0-9]{2})\b")
+_QUARTER_ENDED = spaced(rf"quarter (?:and [a-z-]++ (?:[a-z]++ )?)?ended (?P<day>{DAY_OF_YEAR}),? (?P<year>{YEAR})")
+_OPENING = 1500  # characters
 _TWELVE_WEEKS = re.compile(r"12 weeks ended")
 
 
@@ -68,7 +71,7 @@ def fiscal_calendar(text: str, own_report: bool) -> FiscalCalendar | None:
         if (own_report or called_fiscal) and (day := day_in(int(match["year"] or 2001), match["day"])):
             stated.append((day, match))
     if not stated:
-        return None
+        return _from_quarter(text[:_OPENING]) if own_report else None
     month, votes = Counter(_nominal(day).month for day, _ in stated).most_common(1)[0]
     if votes * 2 <= len(stated):
         return None
@@ -78,6 +81,16 @@ def fiscal_calendar(text: str, own_report: bool) -> FiscalCalendar | None:
     in_weeks = any(nominal != day for nominal, day in by_year.items()) or "52- or 53-week" in text
     ends = tuple(sorted(by_year.values())) if in_weeks else ()
     return FiscalCalendar(month, ends, _lag(text, month, dated), 12 if ends and _TWELVE_WEEKS.search(text) else 13)
+
+
+def _from_quarter(opening: str) -> FiscalCalendar | None:
+    """The calendar of a release that opens with both a quarter's label and its last day."""
+    label, ended = _QUARTER_LABEL.search(opening), _QUARTER_ENDED.search(opening)
+    if not (label and ended and (day := day_in(int(ended["year"]), ended["day"]))):
+        return None
+    closing = add_months(day, 3 * (4 - int(label[1])))
+    agrees = day == _nominal(day) and closing.year % 100 == int(label[2])
+    return FiscalCalendar(closing.month) if agrees else None
 
 
 def _nominal(day: date) -> date:

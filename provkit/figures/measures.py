@@ -52,7 +52,11 @@ def _measure(site: Site, amount: Quantity, timing: Timing, earlier: _Earlier) ->
     clause, label, link, after, _, new_verb = site
     direction = label.direction or after.direction
     moves = label.changes or after.changes
-    if not moves and link.strip(",(") in ("", "B") and (new_verb or "B" in link or site.new_subject or not earlier):
+    if (
+        not moves
+        and link.strip(",(") in ("", "B", "cB")
+        and (new_verb or "B" in link or site.new_subject or not earlier)
+    ):
         direction = _direction(site, amount)
         moves = direction != 0
     if amount.signed and (amount.number > 0 or link == "(") and not amount.unit:

@@ -18,6 +18,7 @@ from provkit.records.figure import WEEK, Figure, Period, Statement
 _RESTATES, _REASON, _EARLIER, _WHOLE, _UNREAL, _DEFINES, _METHOD = (
     spaced(load("notes")[name]) for name in ("restates", "reason", "earlier", "whole", "unreal", "defines", "method")
 )
+_EFFECT = spaced(load("notes")["effect"])
 _CUES, _PARTS = listed(load("notes")["cues"]), listed(load("notes")["parts"])
 _EVERYTHING = word_set("notes", "everything")
 _LONGEST, _MOST = 700, 200  # characters in a note, and notes in a document
@@ -82,9 +83,19 @@ def _notes(document: Document, context: Context) -> Iterator[_Note]:
                 blocks.add(block)
             position += len(cue)
     for block in sorted(blocks):
+        note = None
         for start, end in sentence_spans(text, block.start, block.end):
+            if (
+                note
+                and note.kind == "restatement"
+                and _EFFECT.match(lower, start, end)
+                and end - note.start <= _LONGEST
+            ):
+                both = " ".join(text[note.start : end].split())
+                if not _UNREAL.search(lower, start, end):
+                    yield note._replace(text=both, start=start, topic=frozenset(terms(both)))
             is_cued = end - start <= _LONGEST and any(map(lower[start:end].__contains__, _CUES))
-            if is_cued and (note := _read(" ".join(text[start:end].split()), start, block, context)):
+            if note := _read(" ".join(text[start:end].split()), start, block, context) if is_cued else None:
                 yield note
 
 

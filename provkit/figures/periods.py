@@ -147,6 +147,15 @@ def _part(match: re.Match[str], text: str) -> list[_Shape]:
     return [_Shape("part", words, months=months, after=after)] if after < 12 else []
 
 
+@_rule(
+    rf"(?P<number>{YEAR})(?: ?m(?P<month>0[1-9]|1[0-2])|-?w[0-5][0-9])\b",
+    rf"\A(?P<month>0?[1-9]|1[0-2])/(?P<number>{YEAR})\Z",  # in a sentence, 3/2025 may number a law
+)
+def _coded(match: re.Match[str], text: str) -> list[_Shape]:
+    days = _CALENDAR_YEAR.days(int(match["number"]), int(match["month"]) - 1, 1) if match["month"] else None
+    return [_Shape("fixed", _printed(match, text, 0), days=days)]
+
+
 @_rule(NUMERIC_DATE)
 def _numeric_day(match: re.Match[str], text: str) -> list[_Shape]:
     day = numeric_date(match[0])
@@ -228,7 +237,7 @@ _YEAR_END = spaced(r" (?:fiscal )?year(?: |-)end\b")
 # Most numbers and ordinals open no period. One look at what follows them spares trying every rule.
 _OPENER = spaced(
     rf"\b(?:(?=[0-9])(?<![0-9][.,])(?:{YEAR}"
-    rf"|[0-9]{{1,2}}(?=[qh]|m ?[f0-9]|st|nd|rd|th|[-–/.][0-9]++[-/.\s]|\.?(?: |-){MONTH}))"
+    rf"|[0-9]{{1,2}}(?=[qh]|m ?[f0-9]|st|nd|rd|th|[-–/.][0-9]++(?:[-/.\s]|\Z)|\.?(?: |-){MONTH}))"
     rf"|{_COUNT}(?=-?(?: ?(?:month|week|year|fiscal|quarter)| and | to [0-9]))"
     rf"|[qh][1-4]|[fc]y|a(?= [yqm])|{any_of([*_LISTS['openers'], *MONTHS, *_ORDINALS])}\b)"
 )
@@ -414,7 +423,7 @@ def find_periods(text: str, context: Context = Context()) -> list[tuple[int, int
     return [mention[:3] for mention in mentions(text, lowered(text), context)]
 
 
-_ISO_MONTH = re.compile(rf"({YEAR})(?:-|\s?M)(0[1-9]|1[0-2])")
+_ISO_MONTH = re.compile(rf"({YEAR})-(0[1-9]|1[0-2])")
 
 
 @lru_cache(maxsize=8192)
@@ -423,7 +432,7 @@ def parse_period(label: str, context: Context = Context()) -> Period | None:  # 
     label = " ".join(label.split())
     if month := _ISO_MONTH.fullmatch(label):
         year, number = int(month[1]), int(month[2])
-        is_also_split_year = "-" in label and number == (year + 1) % 100
+        is_also_split_year = number == (year + 1) % 100
         return Period(label) if is_also_split_year else Period(label, *_CALENDAR_YEAR.days(year, number - 1, 1))
     levels = label.split(NESTING)
     for text in dict.fromkeys((" ".join(levels), " ".join(reversed(levels)))):

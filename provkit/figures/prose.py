@@ -30,6 +30,7 @@ class Setting:
     scope: str | None = None
     company: str | None = None  # whom a story that is not a company's own report calls "the company"
     market: tuple[str, ...] | None = None  # the scope of the market that "it" would mean
+    topic: frozenset[str] | None = None  # what a sentence must go on about to borrow the period; None for anything
 
 
 def parse_figures(text: str, published: str | date | None = None) -> list[Figure]:
@@ -67,6 +68,7 @@ _FIRST_PRINT = spaced(
     r"(?: [a-z]++){0,2} ?\(?\Z"
 )
 _FIRST_PRINT_AFTER = spaced(r" (?:as )?(?:previously|originally|initially|first) (?:report|estimat|stat|publish)")
+_LOSS_FOLLOWS = spaced(r" (?:net |operating |pre-?tax )?loss(?:[.,;]|\Z| (?:in|for|to|a|last|from)\b)")
 _LOSS = ("loss", "losses")
 
 
@@ -86,7 +88,7 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
         periods = _looking_ahead(text, lower, context, periods)
     times, collected = timings(sentence, periods, [amount.unit for amount in amounts], "respective" in lower)
     found = measures(sentence, amounts, times)
-    _borrow_periods(sentence, times, found, periods, setting)
+    _borrow_periods(sentence, times, found, periods, setting, bool(context.subject))
     if "the company" in lower:
         setting.subject = setting.subject or setting.company
     source = cited_source(sentence)
@@ -112,8 +114,9 @@ def _looking_ahead(text: str, lower: str, context: Context, periods: list[Mentio
 
 
 def _borrow_periods(
-    sentence: Tagged, times: list[Timing], found: list[Measure], periods: list[Mention], setting: Setting
-) -> None:
+    sentence: Tagged, times: list[Timing], found: list[Measure], periods: list[Mention], setting: Setting,
+    own_report: bool,
+) -> None:  # fmt: skip
     """Date a growth rate by its base and forecast years, and a past-tense sentence with no period by its setting."""
     for timing, measure in zip(times, found, strict=True):
         if "CAGR" in measure.qualifiers and _length(timing.period) < 400:
@@ -125,12 +128,16 @@ def _borrow_periods(
     dated = {timing.period for timing in times if timing.period and not timing.compared}
     if dated or any(timing.settled and not timing.compared for timing in times):
         setting.period = dated.pop() if len(dated) == 1 and not found[0].forecast else None
+        setting.topic = frozenset().union(*map(_topic, found))
         return
     if not setting.period or not WORDS["present"].isdisjoint(sentence.words) or not _PAST.search(sentence.tags):
         return
     if sum(not mention.back for mention in periods) > sum(bool(t.baseline or t.period) for t in times):
         return  # it names a period that went to none of its figures
     if not WORDS["other_times"].isdisjoint(sentence.words):
+        return
+    if not _carries_on(sentence, found[0], setting, own_report):
+        setting.period = None
         return
     opens_earlier = periods and periods[0].back and "T" in sentence.tags[:3]  # "In the prior year, we had X and Y"
     for timing, measure in zip(times, found, strict=True):
@@ -143,6 +150,24 @@ def _borrow_periods(
 
 
 _PAST = re.compile("[ebhaUD]")
+_SPANS = {"month": range(27, 32), "quarter": range(80, 120)}
+
+
+def _carries_on(sentence: Tagged, measure: Measure, setting: Setting, own_report: bool) -> bool:
+    """Whether a sentence goes on about the same span, and the same party or measure, as the one before."""
+    for word, days in _SPANS.items():
+        if word in sentence.words and _length(setting.period):
+            return _length(setting.period) in days  # "during the quarter" is not the half year just named
+    if setting.topic is None or not setting.topic.isdisjoint(_topic(measure)):
+        return True
+    is_accounts = measure.metric and not measure.names and WORDS["company_measures"].issuperset(measure.metric)
+    if own_report:  # the party is always the company, but a balance's day does not date its results
+        return bool(_length(setting.period)) or not (measure.change or is_accounts)
+    return bool(is_accounts or (measure.own and "wn" not in sentence.tags[:2]))
+
+
+def _topic(measure: Measure) -> set[str]:
+    return {*measure.metric, *measure.names} - {"of", "and"}
 
 
 def _length(period: Period | None) -> int:
@@ -156,7 +181,8 @@ def _figure(
     start, end = amount.start, amount.end
     subject, metric, scope = _named(measure, context, setting)
     value, high, bound, period = amount.scaled(amount.number), amount.high, amount.bound, timing.period
-    falls = measure.direction < 0 if measure.change else amount.money and _is_loss(measure.metric)
+    is_loss = amount.money and (_is_loss(measure.metric) or _LOSS_FOLLOWS.match(text, end))
+    falls = measure.direction < 0 if measure.change else is_loss
     if falls and value and not amount.signed:
         value, high = (-value, None) if high is None else (-high, -value)
         bound = _OPPOSITE.get(bound, bound)

@@ -32,10 +32,16 @@ def quantities(text: str, lower: str, periods: Sequence[Mention], context: Conte
             position = amount.end
             if not amount.unit:
                 _read_counted(amount, text)
-            if _is_figure(amount, text):
+            if _is_figure(amount, text) and not (kept and _is_comparative(kept[-1], amount, text)):
                 _read_bound(amount, lower, kept[-1].outer[1] if kept else 0)
                 kept.append(amount)
     return kept
+
+
+def _is_comparative(first: Quantity, second: Quantity, text: str) -> bool:
+    """Whether this is the 398 of "SEK 412 million (398)", whose scale and period are left to convention."""
+    bracketed = second.start - first.end == 2 and text[second.start - 1] + text[second.end : second.end + 1] == "()"
+    return bracketed and second.bare and (first.money or (first.unit == "%" and second.step < 1))
 
 
 def _join(first: Quantity, second: Quantity, link: re.Match[str], lower: str) -> None:
@@ -97,7 +103,7 @@ def _read_counted(amount: Quantity, text: str) -> None:
 _PREVIOUS = re.compile(r"(?<![\w&-])([^\W\d_][\w&-]*+)(\.?)\s{1,12}\Z")
 _REFERENCE = spaced(
     rf"(?i:\b{any_of(LISTS['references'])})\.? "
-    rf"(?:[0-9][\w.]{{0,6}}(?:,? and|,| to| or| through) ){{0,4}}\Z|(?:\bper |\[)\Z"
+    rf"(?:[0-9][\w.]{{0,6}}(?:,? and|,| to| or| through) ){{0,4}}\Z|(?:\bper |\[|\s--[a-z-]++ )\Z"
 )
 _CAPITAL = spaced(r" [A-Z](?:(?P<capitals>[A-Z])|[a-z.])")
 _NUMBERING = re.compile(r"[0-9.]{1,12}+(?:(?<=\.)\Z|[(*†+]|\s*+(?:[A-Z][A-Za-z]|[0-9]{4}\s[A-Z]))")
@@ -145,7 +151,7 @@ def _is_figure(amount: Quantity, text: str) -> bool:
         return amount.counted in LISTS["counted"]
     if capital and amount.counted:
         return not (capital["capitals"] and word in ("the", "its", "their", "our"))  # "its 737 MAX jets"
-    return not capital or not printed.isdigit() or (len(printed) > 4 and bool(start))
+    return not capital or not printed.isdigit() or (len(printed) > 4 and bool(previous))  # not a postcode
 
 
 _BOUND = spaced(rf"(?:(?<![a-z])(?=[a-z])|(?=[^a-z\s]))({any_of(_BOUNDS)}) ?\Z")

@@ -12,7 +12,6 @@ from provkit.figures.numbers import NUMBER_WORDS
 from provkit.figures.periods import find_periods
 from provkit.figures.prose import Setting, sentence_figures
 from provkit.figures.sentences import sentence_spans
-from provkit.figures.table_cells import LONGEST_CELL
 from provkit.figures.tables import table_statements
 from provkit.figures.tagging import WORDS, is_common
 from provkit.figures.vocabulary import spaced
@@ -60,9 +59,6 @@ def _prose(document: Document, context: Context) -> Iterator[Statement]:
             setting = Setting(section.period, None, section.scope, company)
             yield from _sentences(document, block.start, block.end, context, setting)
             company = setting.company
-    for table in document.tables if document.format != "pdf" else ():
-        for cell in (cell for row in table.rows for cell in row.cells if cell.end - cell.start > LONGEST_CELL):
-            yield from _sentences(document, cell.start, cell.end, context, Setting())
 
 
 def _sentences(document: Document, start: int, end: int, context: Context, setting: Setting) -> Iterator[Statement]:

@@ -42,6 +42,7 @@ _FOOT = spaced(r"(?i)(?:# ?)?(?:notes?|sources?) ?:|see |\*|(?:\((?:[0-9]|[a-f])
 _RUNNING_HEAD = spaced(r"(?i)table of contents|\(?(?:continued|unaudited)\)?")
 _DANGLING = spaced(rf"(?i)^(?:{either('joining')},? )++|(?:,? {either('joining')}){{1,6}}$")
 _FOR_A_PART = re.compile(rf"(?i){either('statement')} (?:for|[-–—]) ")
+_HEADLINE = re.compile(r"\$|\?$|^(?:Why|How|What|Where) ")
 _ASIDE = re.compile(r" \([^()]{25,}|; |: (?=[a-z])")
 _LONGEST_TITLE, _MOST_LINES, _LONGEST_TOPIC = 160, 8, 14
 _START = attrgetter("start")
@@ -172,7 +173,7 @@ def lent(caption: Caption, own: When, context: Context) -> When:
 @lru_cache(maxsize=1024)
 def topic_of(words: str) -> str:
     """What a title or introduction is about, in words that stay the same from one report to the next."""
-    if "$" in words:  # a headline
+    if _HEADLINE.search(words):
         return ""
     words = pattern("introducing").sub(" ", _ASIDE.split(_NUMBERING.sub("", words))[0])
     topic = trimmed(_DANGLING.sub("", trimmed(" ".join(words.split()[:_LONGEST_TOPIC]))))

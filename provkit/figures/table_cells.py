@@ -52,7 +52,7 @@ _BOUNDS: dict[str, Bound] = {
     **dict.fromkeys(("<", "≤", "<=", "up to", "under", "max."), "at most"),
 }
 _CURRENCY = rf"(?:{CURRENCY_SIGN}|[A-Z]{{3}}(?![A-Za-z]))"
-_MARKS = rf"(?: ?(?:⁽[^⁾]{{1,8}}⁾|[{RAISED}]|[(\[][a-z0-9][)\]]|\[[a-z ]{{2,12}}\])| [perb]\b){{0,8}}"
+_MARKS = rf"(?: ?(?:⁽[^⁾]{{1,8}}⁾|[{RAISED}₀-₉]|[(\[][a-z0-9][)\]]|\[[a-z ]{{2,12}}\])| [perb]\b){{0,8}}"
 _SPREAD = (
     r"(?: ?(?:±|\+/-) ?[0-9.,]++ ?%?| ?[(\[][-−0-9][-−–0-9.,;%\sto]{1,30}[)\]])?"  # a tolerance, share or interval
 )
@@ -112,7 +112,11 @@ def read_amount(text: str, decimal_comma: bool | None, dollar: str) -> Amount | 
 
 
 _SCALE_WORD = rf"(?i:{any_of(SCALES)})\b"
-_ZEROS = r"['’‘]?000(?:,000)?(?:['’]?s)?(?![0-9])|1,000s"
+_THOUSAND = r"1[,.\s]?000(?![,.\s]?[0-9])"  # a scale only in these places: elsewhere it may be a size or a dose
+_ZEROS = (
+    r"['’‘]?000(?:,000)?(?:['’]?s)?(?![0-9])|1,000s"
+    rf"|(?:(?<=^[Ii]n\s)|^[x×]\s?){_THOUSAND}|^{_THOUSAND}(?=\s(?:tonnes|t|persons|ha)\b)"
+)
 _PER = r"(?:per |(?<=[\w$€£])/(?![A-Z]\b))(?P<per>[0-9][0-9,\s]{2,9}[a-z\s-]{0,20}|(?!cent\b)[A-Za-z²]{1,12})"
 _GLUED = r"(?P<glued>[kKmMT](?:EUR|USD|SEK|NOK|DKK|CHF|GBP|€|\$))(?!\w)"  # MSEK, TEUR, k€
 _TOKEN = spaced(
@@ -130,6 +134,8 @@ _BRACKETS = re.compile(r"[(\[]([^()\[\]]{1,200})(?:[)\]]|$)")
 _TAIL = re.compile(r"(?:,(?![0-9])| in\b| [-–/] | )(?=.{1,40}$)(?! ?per )")
 _AMOUNT_BEFORE = re.compile(r"(?:(?<!19|20)[0-9]{2}|(?<![0-9])[0-9]|\bper|\bof)$")
 _COUNT_WITH_SHARE = re.compile(r"(?i),? ?\b(?:n|no\.?) ?\(%\)")
+_PERCENT_CHANGE = spaced(r"(?i)(?:[a-z-]++ )?(?:%|per ?cent(?:age)?) changes?\b")
+_SUBSTANCE = re.compile(r"(?: (?!per\b)[^\W\d][\w-]{0,14}){1,4}")
 _LONGEST_LINE = 250
 
 
@@ -154,7 +160,9 @@ def _spelled_out(phrase: str, dollar: str) -> Units | None:
             units = units._replace(unit=unit_named(token["unit"]) or "%")
         if token["per"]:
             units = units._replace(per=unit_named(token["per"]) or token["per"].strip().lower())
-    if position < len(phrase.rstrip(" .:,;")) or not any(units):
+    # In "Million tonnes of oil equivalent", the last words only say what is weighed.
+    describes = units.power and units.unit and phrase[0].isalpha() and _SUBSTANCE.fullmatch(phrase, position)
+    if (position < len(phrase.rstrip(" .:,;")) and not describes) or not any(units):
         return None
     return units._replace(unit=noun.lower()) if noun and not (units.unit or units.currency) else units
 
@@ -183,11 +191,13 @@ def split_units(text: str, dollar: str) -> tuple[str, Units | None, str]:
         return trimmed(_COUNT_WITH_SHARE.sub("", text)), None, ""
     for brackets in reversed(list(_BRACKETS.finditer(text))):
         rest, inside = trimmed(f"{text[: brackets.start()]} {text[brackets.end() :]}"), brackets[1].strip()
-        if inside == "m" and not has("length", rest):
-            return rest, Units(power=6, share_power=6), brackets[0]
+        if (inside == "m" and not has("length", rest)) or (inside in ("K", "M") and has("counted", rest)):
+            return rest, Units(power=scale_power(inside), share_power=scale_power(inside)), brackets[0]
         if units := _phrase_units(inside, dollar):
             lead = _IN_SCALE.split(inside)[0]  # "(Monthly change, in thousands)"
             return trimmed(f"{rest} {lead}") if has("change", lead) else rest, units, brackets[0]
+        if _PERCENT_CHANGE.match(inside):
+            return text, Units(unit="%"), brackets[0]
     if len(text) > _LONGEST_LINE or is_a("period_column", text) or is_a("not_unit", text):
         return text, None, ""
     opens_with_units = _IN_SCALE.search(text, 0, 50) and len(_IN_SCALE.split(text)[0].split()) < 4
@@ -199,7 +209,8 @@ def split_units(text: str, dollar: str) -> tuple[str, Units | None, str]:
     for gap in _TAIL.finditer(text, max(len(text) - 42, 1)):
         rest, tail = text[: gap.start()], text[gap.end() :].strip()
         # "Revenue £m" is a label with its unit, and "Sales rose to two million." is not.
-        if gap[0] == " " and (text.endswith((".", ":")) or rest.count(" ") > 5 or _AMOUNT_BEFORE.search(rest[-5:])):
+        is_sentence = text.endswith((".", ":")) or (rest.count(" ") > 5 and not _ANY_CURRENCY.match(tail))
+        if gap[0] == " " and (is_sentence or _AMOUNT_BEFORE.search(rest[-5:])):
             continue
         units = _spelled_out(tail, dollar)
         if units and (units.power or units.currency or units.unit == "%" or (gap[0] != " " and units.unit)):

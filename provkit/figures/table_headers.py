@@ -49,7 +49,7 @@ class Panel:
     roles: dict[int, tuple[Role, str]] = field(default_factory=dict)  # of the other columns, with their names
 
 
-YEAR_CELL = re.compile(rf"({YEAR})(?: ?[-–/] ?[0-9]{{2,4}})?[AEFPaefp]? ?(?:[{RAISED}]|\(\w\))*+")
+YEAR_CELL = re.compile(rf"({YEAR})(?: ?[-–/] ?[0-9]{{2,4}})?[AEFPaefp]?(?: ?(?:[{RAISED}]|\(\w\)|\[[\w ]{{1,12}}\]))*+")
 _NOT_A_VALUE = re.compile(r"\([1-9]\)|[$€£]?['’]?000s?")  # a footnote mark or a scale
 _ROLES: tuple[Role, ...] = ("reference", "period", "unit", "metric", "entity", "condition")
 _TALLEST = 16  # rows of a header
@@ -112,7 +112,7 @@ def _is_header(entries: list[Entry], panel: Panel, started: bool, wraps: bool, c
     if numbers := [entry for entry in cells if entry.amount and not YEAR_CELL.fullmatch(entry.text)]:
         first = not panel.header or not labelled or len(cells) > len(numbers)
         return not started and first and (len(cells) > 1 or not labelled) and all(map(_is_band, numbers))
-    if not cells or any(is_blank(entry.text) for entry in cells if started or len(entry.text) == 1):
+    if not cells or any(is_blank(entry.text) for entry in cells if started or len(entry.text.rstrip(" %")) == 1):
         return False
     # Outside print, one labelled row as full as this one is the whole header.
     closed = not wraps and labelled and any(not row[0].first and len(row) >= len(entries) for row in panel.header)

@@ -42,7 +42,10 @@ _QUALIFIER = r"(?:basic|diluted|common|ordinary|average|available|paid|paying|cl
 _PER = spaced(rf"(?i)\bper(?: |-)(?!cent|period|the\b)(?:{_QUALIFIER} ){{0,4}}(\w+(?:,000)*)")
 _PERCENT = re.compile(r"(?i)(?<![0-9])(?<![0-9] )%|\bper ?cent(?:age)?\b|\bcagr\b")
 _ENDS_NAME = r"(?=$| ?[(,]| (?:at|in|open|opened|closed|sold|shipped|delivered)\b)"
-_COUNT = spaced(rf"(?i)(?<!stock.)(?<!share.)(?<!reporting.)(?:{either('headcount')}|{either('counted')}){_ENDS_NAME}")
+_COUNT = spaced(
+    rf"(?i)(?<!stock.)(?<!share.)(?<!reporting.)(?:{either('headcount')}|{either('counted')}){_ENDS_NAME}"
+    rf"|^(?:[a-z]++(?<=s)|people|children)(?= {either('tallied')}$)"
+)
 _UNSCALED = re.compile(rf"(?i)(?<!long.)(?<!short.){either('unscaled')}(?=$| ?[(,]| of\b)|(?:/ ?| to )(?:ebit|equity)")
 _STATES_NUMBER = re.compile(r"[:—–] [0-9]{2}")
 _LONGEST_LABEL = 400

@@ -59,11 +59,13 @@ def names_of(
     named = [words for role, words in keys if role == "metric" and words in row]
     labels = [*named, *reversed(row), *reversed(headers), *reversed(sections)]
     candidates = [*labels, title] if len(title.split()) <= _SHORT_TITLE or not subject else labels
+    candidates = [*candidates, *(words for words in narrowing if words.replace(" ", "").isalpha() and not row)]
     metric = next((words for words in candidates if has("measure", words)), None)
     metric = metric or next(filter(None, (*labels, title, *column, *narrowing)), None)
     scope, said = [], set(_terms(metric or ""))
-    for words in (*reversed(row), *narrowing, *headers, *reversed(sections), title, caption.heading):
-        is_title = words in (title, caption.heading)
+    heading = "" if caption.heading == caption.topic and title else caption.heading
+    for words in (*reversed(row), *narrowing, *headers, *reversed(sections), title, heading):
+        is_title = words in (title, heading)
         if words != metric and (
             _terms(words) - said - (_SUMMARY if is_title else set()) or (words in row and not _terms(words))
         ):

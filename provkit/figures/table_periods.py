@@ -143,10 +143,10 @@ def _printed(when: When, context: Context) -> Period | None:
         if not (number := _calendar_year(day, year, context)):
             return Period(f"{length} {day} {year}".strip())
         dated = f"{day}{'' if day[0].isdigit() else ','} {number}"
-        period = parse_period(dated, context)
+        last = parse_period(dated, context) or Period(dated)
         if length:
-            return parse_period(f"{ended} {dated}", context) or Period(f"{length} {dated}", None, period and period.end)
-        return period or Period(dated)
+            return parse_period(f"{ended} {dated}", context) or Period(f"{length} {dated}", None, last.end)
+        return last
     label = " ".join(filter(None, (length, part, year)))
     if part:
         is_month = re.match(MONTH, part.lower())

@@ -32,6 +32,7 @@ _UNFINISHED = re.compile(rf"(?:{either('joining')}|[,/]|\w-)$", re.I)
 _TOTAL = re.compile(r"(?:sub-?)?totals?\b|net cash\b", re.I)
 _HANGS = re.compile(r"of which|thereof|(?:as (?:a )?)?(?:%|percent)", re.I)
 _REMARK = re.compile(rf"(?i){either('no_section')}|[0-9],[0-9]{{3}}\b(?<!,000)|[:—–] ?[0-9][0-9,]*+(?: and [0-9,]++)?$")
+_ERROR = re.compile(r"\(-?[0-9]{0,2}[.,][0-9]++\)\**")  # bracketed under an estimate: its spread, and not a negative
 _LONGEST_KEY, _DEEPEST = 60, 6
 _SLACK = 1.0  # indents closer than this are the same
 
@@ -59,6 +60,8 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
                 dated = read_label(label.text, context)
                 is_dated = dated.when.day or is_a("change", dated.words)
                 _open(sections, _Section(dated._replace(kind=label.kind) if is_dated else label, indent))
+            continue
+        if not (keys or context.subject) and lines and all(_ERROR.fullmatch(entry.text) for entry in values):
             continue
         if not entries[0].first:
             group = keys[:1] if len(keys) > 1 else ()

@@ -80,7 +80,7 @@ class Measuring:
         per, power = own.per or (noun if kind == "per" else None), amount.power or own.power or 0
         if unit := amount.unit:
             return f"{unit}/{per}" if per and unit in ("pence", "cents") else unit, amount.power or 0
-        if own.unit and not amount.currency:
+        if own.unit and not amount.currency and (labels[0].units or not kind == labels[0].kind == "percent"):
             return f"{own.unit}/{per}" if per and own.unit != "%" else own.unit, power
         if per:
             priced = amount.currency or own.currency or money_above or per == "share"
@@ -98,7 +98,9 @@ class Measuring:
             return noun or None, 0 if for_money or spared or noun in line.exceptions.split() else line.power or 0
         if kind == "unscaled" or spared:
             return line.unit if not line.power else None, 0
-        if not line.power or (own.currency and amount.decimals > 1):
+        # Under "billions of yen", the row "Dividend (yen)" repeats the currency only to drop the scale.
+        repeats = own.currency == line.currency and own is labels[1].units and len(labels[1].unit_words) > 1
+        if not line.power or (own.currency and (repeats or amount.decimals > 1)):
             unit = amount.currency or own.currency or line.unit or line.currency
             unit = unit or (mark if mark and _is_money(labels) else None)
             if self._in_report and not any(line) and not any(own) and amount.decimals < 2:  # its unit line is lost

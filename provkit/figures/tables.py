@@ -160,7 +160,7 @@ def _read(
                 subject, metric, scope = names_of(
                     roles, sections, column.words, column.change, caption, context.subject
                 )
-                scope = SCOPES.join(filter(None, (outlook, scope))) if outlook else scope
+                scope = _with_outlook(scope, outlook) if outlook else scope
                 figure = Figure(*figure[:8], period, subject, metric, scope, column.vintage or row_vintage)
                 claim = claim_of(figure, entry.amount, power)
                 where = place if table.sheet is None else _address(table.sheet, entry.last - panel.shift, line.number)
@@ -175,6 +175,10 @@ def _read(
                     "financial" if is_financial else content_type(f"{title} {claim}", figure),
                     figure,
                 )
+
+
+def _with_outlook(scope: str | None, outlook: str) -> str:
+    return SCOPES.join((outlook, *(part for part in (scope or "").split(SCOPES) if part.lower() not in (outlook, ""))))
 
 
 def _figures(text: str, entry: Entry, unit: str | None, power: int, context: Context) -> list[Figure]:

@@ -33,7 +33,7 @@ _COMPARED = re.compile(
 )
 _FIGURE_LIST = re.compile(r"F(?:(?:,F){0,12},?cF|(?:,F){2,12})")
 _PERIOD_LIST = re.compile(r"T(?:(?:,|,?ci?d?)?T){1,12}")
-_BASELINE = re.compile(r"(?:qi?d?(?:n{1,3}[io]d?)?|[mGL]d?)\Z")
+_BASELINE = re.compile(r"(?:qi?d?(?:n{1,3}[io]d?)?|[mGL]d?|[GL]w)\Z")
 _OWNS_NEXT = re.compile(r"s?n{0,4}[o:,]?F|:")
 _SPAN = re.compile(r"\s(?:to|through|and|until)\s|[0-9a-z]\s?[-–—]\s?[0-9A-Z]")
 _TAIL_END = re.compile(
@@ -41,6 +41,7 @@ _TAIL_END = re.compile(
 )
 _TRAILING = re.compile(r"\)?(?:,[UD]?Q?,?)?[id]*T(?![nNs:]|,?[dwnN]{1,6}[ebhUD])|\(T\)")
 _OTHER_CLAUSE = re.compile(r"n{1,3}c[ha]")  # "revised its 2023 opinion and awarded X"
+_DATELINE = re.compile(r"(?:N{1,3},){1,2}T(?:\(N{1,3}\)|[k:](?!F))")  # "LIMA, May 2 (Reuters)"
 _NEW_PREDICATE = re.compile("c[eh]|[kr]")
 _CLAUSE_BREAK = re.compile(r"[kr]")
 
@@ -97,13 +98,18 @@ def _sort_periods(
         if place - previous < 6 and _PERIOD_LIST.fullmatch(tags, previous, place + 1):
             if previous in usable:
                 usable[place] = mention
-        elif not WORDS["collecting"].isdisjoint(before) or after in WORDS["surveys"]:
+        elif (
+            not WORDS["collecting"].isdisjoint(map(str.lower, words[max(place - 3, 0) : place]))
+            or after in WORDS["surveys"]
+        ):
             collected = _iso(mention.period)
         elif _is_baseline(tags, place, mention, before, figure := _nearest(figures, place)):
             if not _NEW_PREDICATE.search(tags, max(figure.place, place - REACH), place):
                 label = mention.period.label
                 figure.baseline = _BASELINES.get(12 if label == "last year" else mention.back) or f"since {label}"
                 figure.since = mention.period
+        elif mention.period.start == mention.period.end and _DATELINE.match(tags) and tags.index("T") == place:
+            pass
         elif after not in WORDS["studies"] and not _dates_an_event(sentence, place, before):
             usable[place] = mention
         previous = place
@@ -238,10 +244,12 @@ def _inherit(sentence: Tagged, figures: list[Timing], revises: bool) -> None:
 
 
 def _same_time(sentence: Tagged, giver: int, taker: int) -> bool:
-    """Whether nothing between two figures moves the sentence to the future or the present."""
+    """Whether nothing between two figures moves the sentence to another time."""
     words, tags = sentence
     low, high = sorted((giver, taker))
     if high - low > REACH or "f" in tags[low:high] or (taker < giver and _CLAUSE_BREAK.search(tags, low, high)):
+        return False
+    if not WORDS["sequence"].isdisjoint(words[low:high]):
         return False
     present = WORDS["present"]
     return present.isdisjoint(words[low:high]) or not present.isdisjoint(words[max(low - REACH, 0) : low])

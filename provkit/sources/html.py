@@ -47,6 +47,10 @@ def parse_html(text: str) -> Element:
 def read_tree(root: Element, format: str) -> Document:
     for element in root.iter("span", "time", "a"):
         _space_from_next(element)
+    for element in root.iter("sub"):
+        for part in element.iter():  # the digits may be inside a link or in bold
+            before = part.text and part.xpath("string(preceding::text()[1])")
+            part.text = part.text and inline.lowered(str(before), part.text)
     reader = _Reader(root)
     reader.walk(root, bold=False)
     reader.flush()

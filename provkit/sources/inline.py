@@ -5,6 +5,7 @@ import re
 LINK_START, LINK_END, ANCHOR, _NAME_END = "\ufdd0\ufdd1\ufdd2\ufdd3"
 MARKUP = re.compile(f"([{LINK_START}{ANCHOR}][^{LINK_START}-{_NAME_END}]*{_NAME_END}|{LINK_END})")
 _SUPERSCRIPT = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
+_SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _HAS_SUPERSCRIPT = re.compile(r"[0-9+\-−–()]+")
 _READS_AS_PRINTED = re.compile(r"st|nd|rd|th|er|re|e|ème|TM|SM|\W*")
 _LONGEST_MARK = 20
@@ -24,6 +25,11 @@ def anchor(name: str) -> str:
 
 def plain(text: str) -> str:
     return (text if text.isascii() else MARKUP.sub("", text)).strip()
+
+
+def lowered(before: str, text: str) -> str:
+    """Lowered text in a form that cannot join the number before it: 412₁, but CO2 as people type it."""
+    return text.translate(_SUBSCRIPT) if before[-1:].isdecimal() else text
 
 
 def raised(text: str) -> str:

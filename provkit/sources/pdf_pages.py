@@ -108,7 +108,7 @@ def mend_broken_words(parts: list[Part]) -> None:
 
     def rejoined(split: re.Match[str]) -> str:
         head, tail = split[1].lower(), split[2].lower()
-        whole = len(head + tail) > 4 and head + tail in words and not {head, tail} <= words
+        whole = len(head + tail) > 4 and head + tail in words and (tail == "s" or not {head, tail} <= words)
         return split[1] if whole and split[2][0].isupper() == split[2].isupper() else split[0]
 
     for part in parts:

@@ -18,7 +18,7 @@ _NUMBER = rf"{_BEFORE}[.,]?\d[\d.,'’ ]{{0,24}}+[)%\s]{{0,4}}+(?:{_UNIT})?\)?"
 _NIL = rf"(?:{_CURRENCY})? ?{_DASH}{{1,3}} ?%?|[nN][/.]?[aAmM]\.?"
 _SPREAD = rf"(?: ?(?:{_DASH}|to |±) ?{_NUMBER})?(?: ?[(\[][-−–\d.,%to ]{{1,24}}[)\]])?"
 VALUE = re.compile(rf"(?:{_NUMBER}{_SPREAD}|{_NIL})(?:[ ,]?{_MARKS}){{0,9}}(?: ?\([a-z]\))?")
-_YEAR = rf"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?(?: ?[A-Za-z]| ?{_MARKS}+| ?\(\w\))?"
+_YEAR = rf"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?(?: ?[A-Za-z]|(?: ?{_MARKS}){{1,12}}| ?[(\[]\w[)\]])?"
 HEADER_NUMBER = re.compile(
     rf"{_YEAR}(?:(?: to | ?{_DASH} ?){_YEAR})?|\d\d?[./]\d\d?[./]\d{{2,4}}|\d ?[QH]|\d\d?(?:,| [A-Z][a-z]{{2,3}}| year)"
     rf"|\(?(?:{_CURRENCY})? ?000s?\)?|\d{{4}} (?:[QH]\d|YTD)"

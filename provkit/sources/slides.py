@@ -53,12 +53,14 @@ def _text(frame: Any) -> str:
 
 
 def _runs(paragraph: Any) -> str:
-    texts = []
+    line = ""
     for run in paragraph._p.content_children:
         baseline = "".join(run.xpath("*/@baseline"))
         text = run.text.replace("\v", "\n")
-        texts.append(inline.raised(text) if baseline[:1] not in ("", "0", "-") else text)
-    return "".join(texts)
+        line += (
+            text if baseline in ("", "0") else inline.lowered(line, text) if "-" in baseline else inline.raised(text)
+        )
+    return line
 
 
 def _table_rows(table: Any) -> Iterator[Row]:

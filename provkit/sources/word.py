@@ -115,8 +115,8 @@ class _Converter:
             return ""
         if not inner or inner.startswith(("<sup>", "<a ", "</a>")):
             return inner
-        if "superscript" in (_value(run, "rPr/vertAlign"), _value(style, "rPr/vertAlign")):
-            return f"<sup>{inner}</sup>"
+        if (shift := _value(run, "rPr/vertAlign") or _value(style, "rPr/vertAlign")) in ("superscript", "subscript"):
+            return f"<{shift[:3]}>{inner}</{shift[:3]}>"
         return f"<b>{inner}</b>" if _is_on(run, "rPr/b") else inner
 
     def _paragraph(self, paragraph: Any, inner: str) -> str:

@@ -14,12 +14,17 @@ from openpyxl.utils import range_boundaries
 
 from provkit.figures.numbers import uses_decimal_comma
 from provkit.records.document import Document
+from provkit.records.errors import SourceError
 from provkit.sources import inline, limits
 from provkit.sources.builder import Builder
 from provkit.sources.cell_formats import shown
 from provkit.sources.grids import Entry, Row, leading_space
 
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
+_FORMULA = re.compile(  # with its result, unless that is text, which may rightly be empty
+    rb'<c r="([A-Z]+\d+)"(?![^<>]*t="str")[^<>]*><f\b[^<>]*>(?:[^<]*</f>)?(?:<v ?/>|<v>([^<]*)</v>)?</c>'
+)
+_TO_CALCULATE = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")  # how a workbook stores control characters
 
 
@@ -30,11 +35,22 @@ def read_xlsx(content: bytes) -> Document:
     # Stored numbers are printed in the style of the typed ones, so that 1.234 means one thing throughout.
     typed = (cell.value for _, cells in sheets for cell in cells.values() if isinstance(cell.value, str))
     decimal_comma = bool(uses_decimal_comma("\n".join(typed)))
+    archive = ZipFile(BytesIO(content))
+    pending = any(_TO_CALCULATE.search(archive.read(name)) for name in archive.namelist() if name == "xl/workbook.xml")
     for sheet, cells in sheets:
+        markup = archive.read(sheet._worksheet_path)
+        results = _FORMULA.findall(markup) if b"</f>" in markup else []
+        # A program that cannot calculate stores nothing, or else zeros and a request to calculate on opening.
+        in_place = (b"", b"0") if pending and {value for _, value in results} <= {b"", b"0"} else (b"",)
+        if blank := [address.decode() for address, value in results if value in in_place]:
+            raise SourceError(
+                f"formulas were saved without their results, starting at sheet “{sheet.title}”, cell {blank[0]}; "
+                "open the workbook in a spreadsheet program, save it, and add it again"
+            )
         texts = {place: text for place, cell in cells.items() if (text := _text(cell, decimal_comma)).strip()}
         widths = {}
         # Reading a row at a time is quick, but leaves merged cells to us.
-        for merged in _MERGED.findall(ZipFile(BytesIO(content)).read(sheet._worksheet_path)):
+        for merged in _MERGED.findall(markup):
             left, top, right, bottom = (edge or 0 for edge in range_boundaries(merged.decode()))
             widths[top, left] = right - left
             label = texts.get((top, left), "")
@@ -85,10 +101,12 @@ def _sheets(content: bytes) -> Iterator[tuple[Any, dict[tuple[int, int], Any]]]:
 
 def _text(cell: Any, decimal_comma: bool = False) -> str:
     if isinstance(cell.value, CellRichText):
-        return "".join(
-            inline.raised(str(run)) if isinstance(run, TextBlock) and run.font.vertAlign == "superscript" else str(run)
-            for run in cell.value
-        )
+        line = ""
+        for run in cell.value:
+            shift, text = isinstance(run, TextBlock) and run.font.vertAlign, str(run)
+            text = inline.lowered(line, text) if shift == "subscript" else text
+            line += inline.raised(text) if shift == "superscript" else text
+        return line
     if isinstance(cell.value, str):
         return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), cell.value)
     return shown(cell.value, cell.number_format or "General", decimal_comma)

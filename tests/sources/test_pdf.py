@@ -403,3 +403,10 @@ def test_a_page_image_marks_the_very_cell_and_is_the_same_from_any_thread():
     crop = Image.open(io.BytesIO(page_image(content, document, start, end, crop=True)))
     assert crop.height < page.height / 4
     assert highlight(crop)
+
+
+def test_years_with_several_marks_are_still_a_header():
+    header = flowed(340, 0, "2023 <super>(1)</super> <super>(2)</super>")
+    marks = [at(300, 0, "2024", "Right"), header, *row(1, "Cash", "410", "380"), *row(2, "Debt", "120", "150")]
+    (table,) = read_pdf(made(marks)).tables
+    assert [cell.first for cell in table.rows[0].cells] == [1, 2]
