@@ -6,7 +6,8 @@ from operator import itemgetter
 from typing import Any
 
 from provkit.agents.wording import speaks_to_a_model
-from provkit.conflicts import annotate_conflicts, candidates
+from provkit.conflicts import annotate_conflicts
+from provkit.conflicts.views import candidates, metric_test
 from provkit.evidence.support import Check, check_against
 from provkit.figures.ledger import statement_row
 from provkit.figures.prose import figures_in
@@ -133,7 +134,8 @@ def with_disputes(store: Store, rows: list[Row]) -> list[Row]:
     if not findings:
         return rows
     sources = {source.source_url: source for source in _about(store, {row.get("subject") or "" for row in findings})}
-    pool = candidates(frame_of(findings), store.figures(sources.values()))
+    found = frame_of(findings)
+    pool = candidates(found, store.figures(sources.values(), metric_test(found)))
     ids = {row["claim_id"] for row in findings}
     related = rows_of(annotate_conflicts(frame_of([*findings, *rows_of(pool[~pool["claim_id"].isin(ids)])])))
     disputed = {row["comparison_id"] for row in related[: len(findings)] if row["relation"] in col.DISPUTED}

@@ -1,6 +1,7 @@
 """An annotated frame seen by comparison, and by measure and period."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 
 import pandas as pd
@@ -13,6 +14,7 @@ from provkit.conflicts.rows import texts
 from provkit.conflicts.series import own_label
 from provkit.conflicts.timing import assign_periods, time_order
 from provkit.conflicts.words import COUNT_FILLER, PERCENT_FILLER, WORLDWIDE
+from provkit.figures.units import is_physical
 from provkit.records.columns import DISPUTED
 
 _SERIOUSNESS = ("conflict", "revision", "agreement")
@@ -95,21 +97,29 @@ def measure_grid(claims: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def metric_test(findings: pd.DataFrame) -> Callable[[str | None], bool]:
+    """Whether a figure with this metric could be of the same measure as a finding."""
+    said = COUNT_FILLER.union(PERCENT_FILLER, WORLDWIDE, *(reading.measure.words for reading in readings_of(findings)))
+    return lambda metric: said.issuperset(content(metric or ""))
+
+
 def candidates(findings: pd.DataFrame, pool: pd.DataFrame) -> pd.DataFrame:
     """The pool's rows that could be of the same measure as a finding, at any period: a quick superset."""
     found = readings_of(findings)
     labels = {reading.measure.words for reading in found}
     own = {own_label(reading).words for reading in found}
+    physical = any(map(is_physical, texts(findings, "unit")))
 
     @cache
     def could_match(subject: str, metric: str, scope: str, unit: str) -> bool:
+        if is_physical(unit) and not physical:  # spares loading the unit registry
+            return False
         meant = meaning(subject, metric, scope, unit)
         words = meant.measure.words
         return words in labels or any(label <= words and words - label <= meant.narrowing for label in own)
 
-    said = COUNT_FILLER.union(PERCENT_FILLER, WORLDWIDE, *labels)
     metrics = pd.Series(texts(pool, "metric"), dtype=object)
-    keep = metrics.isin([metric for metric in metrics.unique() if said.issuperset(content(metric))]).to_numpy(copy=True)
+    keep = metrics.isin(list(filter(metric_test(findings), metrics.unique()))).to_numpy(copy=True)
     near = pool[keep]
     columns = (texts(near, name) for name in ("subject", "metric", "scope", "unit"))
     keep[keep] = list(map(could_match, *columns))

@@ -3,9 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 from urllib.parse import unquote
 
 from provkit.evidence.quotes import QuoteFinder
@@ -136,16 +134,6 @@ class Snapshots:
     def statements(self, source: Source) -> list[Statement]:
         ledger = self.ledger(source)
         return [ledger.statement(index) for index in range(len(ledger))]
-
-    def _figure_columns(self, sources: Iterable[Source]) -> dict[str, list[Any]]:
-        columns: dict[str, list[Any]] = {}
-        for source in sources:
-            if source.sha256:
-                ledger = self.ledger(source)
-                shared = MACHINE_READ | source_columns(source) | {"made_by": made_by(source)}
-                for name, values in (ledger.columns | {n: [v] * len(ledger) for n, v in shared.items()}).items():
-                    columns.setdefault(name, []).extend(values)
-        return columns
 
     def _erase_snapshots(self, source: Source) -> None:
         with self.database.transaction() as connection:

@@ -3,7 +3,7 @@
 import getpass
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -17,7 +17,7 @@ from provkit.records.frames import frame_of, frame_of_columns
 from provkit.records.runs import RunRecord
 from provkit.records.source import Source
 from provkit.store.database import Database, now
-from provkit.store.snapshots import Snapshots, source_columns
+from provkit.store.snapshots import MACHINE_READ, Snapshots, made_by, source_columns
 
 DECISIONS = ("accepted", "rejected", "pending")
 _SEEN = ("value", "value_high", "unit", "period_start", "period_end")
@@ -35,11 +35,18 @@ class Store(Snapshots):
     def close(self) -> None:
         self.database.close()
 
-    def figures(self, sources: Iterable[Source] | None = None) -> pd.DataFrame:
-        """Every figure of these sources, with what people have said of it."""
-        chosen = self.sources() if sources is None else sources
-        columns = self._figure_columns(source for source in chosen if source.status != "fallback")
+    def figures(
+        self, sources: Iterable[Source] | None = None, metric: Callable[[str | None], bool] | None = None
+    ) -> pd.DataFrame:
+        """The figures of these sources, with what people have said of them. `metric` passes over others, for speed."""
         said = self._amendments()
+        columns: dict[str, list[Any]] = {}
+        for source in self.sources() if sources is None else sources:
+            if source.sha256 and source.status != "fallback":
+                ledger = self.ledger(source) if metric is None else self.ledger(source).narrowed(metric, said)
+                shared = MACHINE_READ | source_columns(source) | {"made_by": made_by(source)}
+                for name, values in (ledger.columns | {n: [v] * len(ledger) for n, v in shared.items()}).items():
+                    columns.setdefault(name, []).extend(values)
         for row in self.claim_rows(
             [claim for (claim,) in self.database.query("SELECT DISTINCT claim_id FROM decisions")]
         ):
