@@ -48,7 +48,7 @@ class FiscalCalendar(NamedTuple):
 _ENDINGS = (
     spaced(
         r"year(?<!half.year)(?:s|\s?\([^()]{1,20}\))?,? (?:which |that )?"
-        r"(?:end(?:ed|ing|s)?|to)(?: on| in)?:? (?:the )?"
+        r"(?:end(?:ed|ing|s)?|to(?<!\tyear.to))(?: on| in)?:? (?:the )?"  # a last column's next line is another's
         rf"(?P<day>{DAY_OF_YEAR}|{MONTH})(?:\.?,? ?(?P<year>{YEAR}))?"
     ),
     spaced(rf"week(?:(?<=5[23].week)|(?<=fifty.two.week)|(?<=fifty.three.week))s? (?:period )?(?:ended|ending|to) "

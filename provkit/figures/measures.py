@@ -131,7 +131,7 @@ def _continued(site: Site, amount: Quantity, timing: Timing, earlier: _Earlier, 
     )
     if after.partitive and after.head:
         metric, change, direction = metric and (*metric, "of", *after.head), False, 0
-    replaces = not moves and link not in ("t", "m")  # "$5m in Europe and $3m in Asia"
+    replaces = link == "cB" or (not moves and link not in ("t", "m"))  # "$5m in Europe and $3m in Asia"
     if other_names := (*label.names, *after.names):
         names = (*(names[:-1] if replaces else names), *other_names)
     if other_words := tuple(" ".join(words) for words in (label.head, *label.about, *after.about) if words):

@@ -61,7 +61,7 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
                 is_dated = dated.when.day or is_a("change", dated.words)
                 _open(sections, _Section(dated._replace(kind=label.kind) if is_dated else label, indent))
             continue
-        if not (keys or context.subject) and lines and all(_ERROR.fullmatch(entry.text) for entry in values):
+        if not (keys or context.subject) and all(_ERROR.fullmatch(entry.text) for entry in values):
             continue
         if not entries[0].first:
             group = keys[:1] if len(keys) > 1 else ()

@@ -8,6 +8,7 @@ import pytest
 import xlsxwriter
 
 from provkit.figures import parse_figures
+from provkit.figures.fiscal import fiscal_calendar
 from provkit.figures.periods import parse_period
 from provkit.figures.statements import read_document
 from provkit.records.errors import SourceError
@@ -68,6 +69,16 @@ def test_signs_scales_and_numbers_that_measure_nothing(text, expected):
 )
 def test_a_period_reaches_only_its_own_figures(text, years):
     assert [figure.period and figure.period.end.year for figure in parse_figures(text, "2025-06-10")] == years
+
+
+def test_a_second_fall_has_its_own_scope():
+    found = parse_figures("Pulse fell by 6% in walkers and by 2% in swimmers.¹")
+    assert [figure.scope for figure in found] == ["walkers", "swimmers"]
+
+
+def test_a_wrapped_header_does_not_state_the_year_end():
+    text = "six months to\tyear to\n30 september\t31 march\n\nsales for the year ended 31 march 2025"
+    assert fiscal_calendar(text, own_report=True).month == 3
 
 
 def test_a_unit_may_end_a_sentence():
