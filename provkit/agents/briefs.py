@@ -8,7 +8,7 @@ from provkit.conflicts.measures import content
 from provkit.figures.tagging import tag_of
 from provkit.figures.terms import terms
 from provkit.store import Store
-from provkit.store.question import SLIGHT, Concept, Question
+from provkit.store.question import SLIGHT, Concept, Question, is_vocabulary
 from provkit.store.search import question_of
 
 Words = frozenset[str]
@@ -18,6 +18,7 @@ _OWN, _RELATED, _NEARBY = 1.0, 0.8, 0.6
 _ENOUGH = 0.66
 _LONG_QUESTION = 4  # concepts: from here on, a verb or an adjective may be missing
 _ALTERNATIVES = re.compile(r",|;|/| (?:and|or|vs\.?|versus|against|compared? (?:with|to)) ")
+_SHARED_HEAD = re.compile(r"\b(\w+) (\w+) and (\w+)")
 _TYPES = {"technical": "technical", "technology": "technical", "engineering": "technical", "news": "news"}
 
 
@@ -55,6 +56,13 @@ class Brief:
     question: Question  # evidence must hold its concepts
     background: tuple[Concept, ...] = ()  # the wider question's: its names are required, and the rest only rank
     content_type: str | None = None
+    names_no_one: bool = False  # a focus such as "regulation", whose company is the wider question's
+    wide: bool = False  # the second try, in which a sentence may answer by the heading that it stands under
+
+    @property
+    def takes_background(self) -> bool:
+        """Whether evidence about no company at all will do, such as a market's size."""
+        return self.wide and self.names_no_one
 
     @cached_property
     def essential(self) -> tuple[Concept, ...]:
@@ -95,21 +103,30 @@ def briefs_for(store: Store, question: str, focus: str | None) -> list[Brief]:
     """A brief for each part of a focus such as "prices and safety". Whom and when come from the question too."""
     whole = question_of(store, question)
     text = focus or question
-    own = question_of(store, text)
+    spelled_out = _SHARED_HEAD.sub(_with_its_head, text)
+    own = question_of(store, spelled_out)
     who, when = (own if own.subjects else whole), (own if own.periods else whole)
     asked = replace(
         when, concepts=own.concepts, subjects=who.subjects, subject_words=who.subject_words, wants=own.wants
     )
     briefs = []
-    for part in _alternatives(store, text, asked):
+    for part in _alternatives(store, spelled_out, asked):
         kinds = {concept: _TYPES.get(concept.wordings[0].lower()) for concept in part.concepts}
         content_type = next(filter(None, kinds.values()), None)
         concepts = tuple(concept for concept, kind in kinds.items() if not kind)
         if concepts or content_type:
-            briefs.append(Brief(replace(part, concepts=concepts), whole.concepts * (text != question), content_type))
+            background = whole.concepts * (text != question)
+            briefs.append(Brief(replace(part, concepts=concepts), background, content_type, not own.subjects))
         elif whole.concepts or part.subjects:  # a focus such as "key facts" narrows nothing
             briefs.append(Brief(replace(part, concepts=whole.concepts)))
     return briefs
+
+
+def _with_its_head(words: re.Match[str]) -> str:
+    """In "market size and share", the second part asks for market share, and not for any share."""
+    head, first, second = words.groups()
+    shared = is_vocabulary(f"{head} {first}") and is_vocabulary(f"{head} {second}")
+    return f"{head} {first} and {head} {second}" if shared else words[0]
 
 
 def _alternatives(store: Store, text: str, asked: Question) -> list[Question]:

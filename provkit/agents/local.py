@@ -20,6 +20,7 @@ from provkit.store import Store
 from provkit.store.search import best_passages
 
 REVIEWABLE = 14  # claims for a focus, before the figures that dispute them
+_TOO_FEW = 3
 _PASSAGES = 60
 _SOURCES = 16
 _SHORTEST_SENTENCE = 25
@@ -50,12 +51,19 @@ class _Candidate(NamedTuple):
 
 def find_evidence(store: Store, question: str, focus: str | None = None) -> Selection:
     """The best evidence for one focus, without repeats, and how many more findings there were."""
-    rankings = [_ranked(store, brief) for brief in briefs_for(store, question, focus)]
+    rankings = [_widened(store, brief) for brief in briefs_for(store, question, focus)]
     # The parts of a focus take turns, so that none crowds another out.
     turns = sorted((turn for ranking in rankings for turn in enumerate(ranking)), key=lambda turn: turn[0])
     unique = list({found.row["claim_id"]: found for _, found in turns}.values())
     rows = [checked(store, found.source, found.row) for found in unique[:REVIEWABLE]]
     return Selection(rows, len(unique) - len(rows))
+
+
+def _widened(store: Store, brief: Brief) -> list[_Candidate]:
+    found = _ranked(store, brief)
+    if len(found) < _TOO_FEW and not any(one.direct for one in found):
+        found += _ranked(store, replace(brief, wide=True))
+    return found
 
 
 def _ranked(store: Store, brief: Brief) -> list[_Candidate]:
@@ -113,7 +121,11 @@ def _spread(found: list[_Candidate]) -> list[_Candidate]:
     """Each further finding from one source or table counts for less, so that neither can drown the rest."""
     seen: Counter[str] = Counter()
     faded = []
-    for one in sorted(found, key=lambda one: (one.direct, round(one.score, 1), _latest_actual(one.row)), reverse=True):
+    for one in sorted(
+        found,
+        key=lambda one: (one.direct, round(one.score, 1), _latest_actual(one.row), abs(one.row["value"] or 0)),
+        reverse=True,
+    ):
         cell = CellEvidence.parse(one.row["relevant_excerpt"])
         groups = [one.source.key, *([one.source.key + cell.title] if cell else [])]
         faded.append(one._replace(score=round(one.score, 1) * _FADE ** sum(seen[group] for group in groups)))
@@ -162,8 +174,9 @@ class _Reader:
         whose = label if row["subject"] and row["metric"] else own | self.title
         # A title that names one country or firm does not speak for a figure about another.
         names = words_of(" ".join(_NAME.findall(f"{row['subject'] or ''} {'' if cell else row['scope'] or ''}")))
-        title = self.title if names <= self.title | self.asked else self.title - self.names
-        if score := self._score(row["excerpt_start"], own, whose, prior, label, self.title - title):
+        someone_elses = not names <= self.title | self.asked
+        title = self.title - self.names if someone_elses else self.title
+        if score := self._score(row["excerpt_start"], own, whose, prior, label, someone_elses):
             measure = self._measure_words(row)
             exactness = len(measure & self.asked) / len(measure) if measure else 0
             direct = exactness == 1 and self.brief.names_all(label, title) and self._is_of_the_kind_asked(row)
@@ -211,14 +224,18 @@ class _Reader:
         whose: Words,
         prior: float,
         label: Words = frozenset(),
-        doubted: Words = frozenset(),
+        someone_elses: bool = False,
     ) -> float:
         subjects = self.brief.question.subjects
-        if subjects and not any(words_of(subject.split()[0]) <= whose for subject in subjects):
+        named = not subjects or any(words_of(subject.split()[0]) <= whose for subject in subjects)
+        if not (named or (self.brief.takes_background and not self.source.subject and not someone_elses)):
             return 0
         block = self.document.block_at(offset)
-        nearby = (label | self.title | words_of(block.heading if block else None)) - doubted
-        coverage = self.brief.coverage(own, nearby)
+        heading = words_of(block.heading if block else None)
+        nearby = label | (self.title | heading) - (self.names if someone_elses else frozenset())
+        coverage = self.brief.coverage(
+            own | heading - self.names - self.title if self.brief.wide and not label else own, nearby
+        )
         return coverage and coverage + 0.4 * self.brief.relevance(own, nearby) + 0.3 * prior
 
     def _candidate(self, direct: int, score: float, row: Row) -> Iterator[_Candidate]:

@@ -28,5 +28,5 @@ def frame_of(rows: Iterable[Row]) -> pd.DataFrame:
 def rows_of(frame: pd.DataFrame) -> list[Row]:
     """Plain Python values, with None for every kind of missing value."""
     names = [str(name) for name in frame.columns]
-    columns = [column.to_numpy(object, na_value=None).tolist() for _, column in frame.items()]
+    columns = [column.astype(object).to_numpy(na_value=None).tolist() for _, column in frame.items()]
     return [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]

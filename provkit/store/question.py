@@ -133,12 +133,18 @@ def _initials(parts: list[str]) -> str:
 def _name_goes_on(words: list[str], index: int) -> bool:
     after = words[index + 1] if index + 1 < len(words) and words[index].isalpha() else ""
     return (
-        after.istitle() and not _is_vocabulary(after) and name_key(f"{words[index]} {after}") != name_key(words[index])
+        after.istitle()
+        and not (is_vocabulary(after) or _only_asks(after))
+        and name_key(f"{words[index]} {after}") != name_key(words[index])
     )
 
 
-def _is_vocabulary(word: str) -> bool:
-    return not (found := terms(word)) or found in _wordings() or found in _related() or found[0] in _stems("asking")
+def is_vocabulary(phrase: str) -> bool:
+    return (found := terms(phrase)) in _wordings() or found in _related()
+
+
+def _only_asks(word: str) -> bool:
+    return not (found := terms(word)) or found[0] in _stems("asking")
 
 
 def _concepts(

@@ -70,3 +70,24 @@ def test_the_answer_is_about_whom_was_asked(study, write, question, values):
     firms = "Norvolt's revenue was $120 million in 2024.\n\nBrisa's revenue was $75 million in 2024."
     study.add(write("wind.md", f"Norvolt installed 2.4 GW of offshore wind in 2024.\n\n{firms}").parent)
     assert list(study.research(question).claims["value"]) == values
+
+
+@pytest.mark.parametrize(
+    ("focus", "wanted", "unwanted"),
+    [
+        ("market size and share", "11.4%", "per share"),
+        ("regulation", "certified", "fictional"),
+        ("risks", "cells", "%"),
+    ],
+)
+def test_a_focus_reaches_the_companys_background(harbor, focus, wanted, unwanted):
+    claims = " ".join(harbor.research("How is Harbor Bikes doing?", focuses=[focus]).claims["claim"])
+    assert wanted in claims and unwanted not in claims
+
+
+def test_a_loss_answers_a_question_about_income_from_the_statement_alone(study, write):
+    table = "## {}\n\n(In millions of dollars)\n\n| | 2024 |\n|---|---|\n| Revenue | 900 |\n| {} | ({}) |\n\n"
+    statement = table.format("Consolidated Statements of Operations", "Net income (loss)", 47)
+    study.add(write("report.md", f"# Quill Motors, Inc. Annual Report 2024\n\n{statement}"))
+    for measure in ("net income", "net loss"):
+        assert list(study.research(f"What was Quill's {measure} in 2024?").claims["value"]) == [-47e6]
