@@ -76,7 +76,8 @@ def _is_move(before: list[str], shares_unit: bool) -> bool:
     """Whether "X to Y" is two figures, as after "from" or "rose", and not a range, as after "will rise"."""
     if before[-1:] == ["from"] or before[-3::2] == ["from", "to"]:
         return not any(word.startswith(("rang", "vary", "varie", "anywhere", "operat")) for word in before[-4:])
-    *_, auxiliary, verb = ["", "", *(before[:-1] if before[-1:] == ["by"] else before)]
+    kept = (word for word in before if word not in ("by", "or") and not word.rstrip(",").endswith(("%", "ly")))
+    *_, auxiliary, verb = ["", "", *kept]
     return bool(verb) and tag_of(verb) in "UD" and not shares_unit and auxiliary not in ("to", "will", "be")
 
 

@@ -89,7 +89,7 @@ def caption_of(document: Document, table: Table, above: list[Label], corner: lis
         titles = above = [read_label(table.sheet, context)]
     with_units = [label for label in (*corner, *above, *_feet(document, table, context)) if label.units]
     unit_line = max(with_units, key=lambda label: bool(label.units and label.units.power), default=None)
-    statement = next((label for label in titles if _is_statement(label.words)), None)
+    statement = next((label for label in titles if is_statement(label.words)), None)
     title = statement or (titles[0] if titles else NO_LABEL)
     # A bare day near a table may be a dateline, and another line's year may be anything.
     dated = [
@@ -106,8 +106,12 @@ def caption_of(document: Document, table: Table, above: list[Label], corner: lis
     heading = flat(block.heading) if block and block.heading != document.title else ""
     if statement or (title.text and not _INTRODUCES.search(title.text) and not any(heading == b.text for b in above)):
         heading = ""
+    # A bare "Income Statement" in the corner may be that of whichever part of the company the lead-in names.
+    lead = document.block_at(table.start - 1) if statement in inside else None
+    if part := lead and lead.kind == "paragraph" and pattern("part_of_company").search(document.text, *lead[:2]):
+        heading = part[0]
     is_whole = bool(statement) and not (
-        has("part_of_company", title.words) or _FOR_A_PART.search(topic_of(title.words))
+        part or has("part_of_company", title.words) or _FOR_A_PART.search(topic_of(title.words))
     )
     topics = (topic_of(label.words) for label in (title, read_label(heading, context)))
     return Caption(
@@ -135,7 +139,7 @@ def _names_a_column(words: str) -> bool:
     return any(is_a(f"{role}_column", words) for role in ("reference", "period", "metric", "entity", "plain"))
 
 
-def _is_statement(words: str) -> bool:
+def is_statement(words: str) -> bool:
     named = pattern("statement").search(words)
     if not named or _INTRODUCES.search(words) or len(words.split()) > 15:
         return False

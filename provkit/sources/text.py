@@ -3,6 +3,7 @@
 import re
 from itertools import groupby
 
+from provkit.figures.periods import parse_period
 from provkit.records.document import Document
 from provkit.sources.builder import Builder
 from provkit.sources.grids import Entry, Row, leading_space, row_of
@@ -11,6 +12,7 @@ _RULE = re.compile(r"[\s|:+]*+[-=_]{2}[-=_\s|:+]*|\|[-:| ]*-[:| ]*")
 _HASHES = re.compile(r"#{1,6} +")
 _BULLET = re.compile(r"\s*(?:[-*•–▪]|\d{1,2}[.)]|\[\d{1,3}\])\s")
 _PIPE = re.compile(r"(?<!\\)\|")
+_LONE_SIGN = re.compile(r"(?<=\|)( ?[$€£¥]) ?\| ?(?=[(\d—–-])|(?<=[\d)]) ?\| ?(\)? ?%|\))(?= ?(?:\||$))")
 _SPACED_CELL = re.compile(r"\S+(?: \S+)*")
 _VALUE = re.compile(r"[-−+($€£¥ ]{0,4}\d[\d.,]{0,20}(?: ?[^\s\d]{1,4})?")
 _TYPED_STOP = re.compile(r"[a-z]{3}\.  [A-Z][a-z]")  # two spaces between sentences, and not columns
@@ -31,16 +33,22 @@ def add_text(builder: Builder, text: str) -> None:
         for piped, run in groupby(group, key=lambda line: "|" in line):
             lines = [line for line in run if not _RULE.fullmatch(line)]
             if piped and (len(lines) > 1 or any(_VALUE.fullmatch(cell.strip()) for cell in "".join(lines).split("|"))):
-                builder.table([_piped_row(line) for line in lines])
+                builder.table(_piped_rows(lines))
             elif rows := _aligned_rows(lines):
                 builder.table(rows)
             else:
                 _add_prose(builder, lines)
 
 
-def _piped_row(line: str) -> Row:
-    cells = _PIPE.split(line.strip().removeprefix("|"))
-    return row_of(cell.strip().replace("\\|", "|") for cell in cells)
+def _piped_rows(lines: list[str]) -> list[Row]:
+    """Where rows differ in length, a lone sign takes up no column, and a header of periods may lack its corner."""
+    lines = [line.strip().removeprefix("|").removesuffix("|") for line in lines]
+    rows = [_PIPE.split(line) for line in lines]
+    if len(set(map(len, rows))) > 1:
+        rows = [_PIPE.split(_LONE_SIGN.sub(r"\1\2", line)) for line in lines]
+        if len(rows[0]) + 1 == max(map(len, rows)) and len(rows[0]) > 1 and parse_period(rows[0][0]):
+            rows[0].insert(0, "")
+    return [row_of(cell.strip().replace("\\|", "|") for cell in row) for row in rows]
 
 
 def _aligned_rows(lines: list[str]) -> list[Row]:

@@ -34,6 +34,7 @@ def days(figure):
         ("Pulse fell by 6% in walkers and by 2% in swimmers.", [(-6, "%"), (-2, "%")]),
         ("Costs fell by $4m, or by 3%.", [(-4e6, "USD"), (-3, "%")]),
         ("Output grew 1% in May, after contracting by 2% in April.", [(1, "%"), (-2, "%")]),
+        ("Profit rose 20%, or $2m to $12m.", [(20, "%"), (2e6, "USD"), (12e6, "USD")]),
         ("Tea saw negative growth of 3%.", [(-3, "%")]),
         ("It swung from a $3m profit to a $5m loss.", [(3e6, "USD"), (-5e6, "USD")]),
         ("Profit was EUR 7.5 (6.1) million, or 4.1 (3.9)% of sales.", [(7.5e6, "EUR"), (4.1, "%")]),
@@ -79,6 +80,21 @@ def test_a_second_fall_has_its_own_scope():
 def test_a_wrapped_header_does_not_state_the_year_end():
     text = "six months to\tyear to\n30 september\t31 march\n\nsales for the year ended 31 march 2025"
     assert fiscal_calendar(text, own_report=True).month == 3
+
+
+@pytest.mark.parametrize("corner", ["| Item ", ""])
+def test_ragged_pipe_rows_keep_their_years(corner):
+    text = (
+        f"{corner}| 2023 | 2022 |\n| Sales | $ | 46.5 | $ | 49.5 |\n| Cost | 38.5 | 41.5 |\n| Tax | ( 5.5 | ) | 8.5 |"
+    )
+    found = [statement.figure for statement in read_document(read(text.encode(), "a.txt"))]
+    assert [figure.value for figure in found if figure.period.label == "2023"] == [46.5, 38.5, -5.5]
+
+
+def test_a_statement_under_a_lead_in_about_a_part_is_not_the_whole():
+    text = "The guarantor subsidiaries are summed up below. Others are left out."
+    (figure,) = figures(text + grid("Income Statement | 2024", "Revenue | $90"))
+    assert "guarantor" in figure.scope
 
 
 def test_a_unit_may_end_a_sentence():
