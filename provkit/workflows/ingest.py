@@ -1,8 +1,6 @@
 """Adding sources: which are new, moved, changed or the same, and keeping what is read from them."""
 
-import json
 import os
-import stat
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -10,26 +8,22 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
-from uuid import uuid4
+from typing import Any
 
 from tqdm.auto import tqdm
 
 from provkit.records.claim import iso_date
 from provkit.records.errors import SourceError
 from provkit.records.source import Source, public_name
-from provkit.sources import is_own_export, limits
-from provkit.sources.fetch import fetch
 from provkit.sources.reading import Outcome, facts_of, read_source
 from provkit.store import Store
 from provkit.store.cache import Cache
-from provkit.store.database import APPLICATION_ID, now
 from provkit.store.snapshots import find_source
 from provkit.workflows.anchoring import follow_source
-from provkit.workflows.finding import Wanted, find_sources, local_path
+from provkit.workflows.finding import Wanted, find_sources
 from provkit.workflows.identity import identify
 from provkit.workflows.imports import check_waiting_claims
+from provkit.workflows.obtaining import Obtained, obtain
 from provkit.workflows.workers import each_in_workers
 
 _OVERRIDES = {"name": "document_name", "url": "source_url", "published": "publication_date"} | {
@@ -38,18 +32,6 @@ _OVERRIDES = {"name": "document_name", "url": "source_url", "published": "public
 NOT_READ_AGAIN = "it could not be read again"
 _DOWNLOADS_AT_ONCE = 6
 _WORTH_A_PROGRESS_BAR = 1_000_000  # bytes
-
-
-class _Obtained(NamedTuple):
-    """A source's bytes, left on disk so that a large corpus is never in memory at once."""
-
-    path: Path
-    sha256: str
-    size: int
-    retrieved_at: str
-    name: str
-    media_type: str | None = None
-    url: str | None = None
 
 
 def add(
@@ -90,11 +72,11 @@ def add_wanted(
 ) -> list[Source]:
     _remember_groups(store, wanted)
     keys: list[str] = []
-    jobs: list[tuple[Source, _Obtained]] = []
+    jobs: list[tuple[Source, Obtained]] = []
     with TemporaryDirectory() as downloads:
         pool = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
         try:
-            results = list(pool.map(partial(_obtain, store, Path(downloads), public_only, fresh), wanted))
+            results = list(pool.map(partial(obtain, store, Path(downloads), public_only, fresh), wanted))
         finally:
             pool.shutdown(cancel_futures=True)
         with store.database.transaction():
@@ -145,63 +127,16 @@ def _remember_groups(store: Store, wanted: list[Wanted]) -> None:
         store.drop_unread(Path(group).as_uri())
 
 
-def _obtain(store: Store, downloads: Path, public_only: bool, fresh: bool, item: Wanted) -> _Obtained | str | None:
-    """The bytes' whereabouts, or why there are none, or None for a file that is not a source."""
-    try:
-        if item.problem:
-            return item.problem
-        if (path := local_path(item.location)) is None:
-            return _download(store, downloads, item.location, public_only, fresh)
-        if public_only:
-            return "only http and https addresses are fetched"
-        details = path.stat()
-        if not stat.S_ISREG(details.st_mode):
-            return "it is a linked folder, a folder that cannot be listed, or a device, and not a file"
-        if path.samefile(store.database.path):  # closing a second handle on it would release SQLite's locks
-            return None
-        limits.check_size(details.st_size)
-        content = path.read_bytes()
-        if item.group and (content[68:72] == APPLICATION_ID or is_own_export(content)):
-            return None
-        digest = sha256(content).hexdigest()
-        if fresh and item.group and digest in (store.recall("setting", "removed") or ()):
-            return None
-        return _Obtained(path, digest, len(content), now(), path.name)
-    except FileNotFoundError:
-        return "no such file"
-    except OSError as error:
-        return f"the file cannot be opened: {error.strerror}"
-    except SourceError as error:
-        return str(error)
-
-
-def _download(store: Store, downloads: Path, url: str, public_only: bool, fresh: bool) -> _Obtained:
-    def download() -> bytes:
-        fetched = fetch(url, public_only=public_only)
-        return json.dumps([fetched.url, fetched.media_type]).encode() + b"\n" + fetched.content
-
-    cache = Cache(store)
-    if fresh:
-        cache.forget(["url", url])
-    cached = cache.get_or_fetch(["url", url], download)
-    head, _, content = cached.value.partition(b"\n")
-    final_url, media_type = json.loads(head)
-    path = downloads / uuid4().hex
-    path.write_bytes(content)
-    name = unquote(urlsplit(final_url).path.rpartition("/")[2])
-    return _Obtained(path, sha256(content).hexdigest(), len(content), cached.retrieved_at, name, media_type, final_url)
-
-
-def _read_all(store: Store, jobs: list[tuple[Source, _Obtained]]) -> None:
-    def arguments(source: Source, got: _Obtained) -> tuple[Any, ...]:
-        return source, _content(got), got.name, got.media_type, got.url
+def _read_all(store: Store, jobs: list[tuple[Source, Obtained]]) -> None:
+    def arguments(source: Source, got: Obtained) -> tuple[Any, ...]:
+        return source, got.content(), got.name, got.media_type, got.url
 
     jobs = sorted(jobs, key=lambda job: -job[1].size)  # the longest first, so that workers finish together
     outcomes = each_in_workers(read_source, [partial(arguments, *job) for job in jobs], Outcome.failure)
     hidden = sum(got.size for _, got in jobs) < _WORTH_A_PROGRESS_BAR or None  # None: hidden unless someone is watching
     with tqdm(desc="Reading", total=len(jobs), unit="file", leave=False, disable=hidden) as progress:
         for outcome, (source, got) in zip(outcomes, jobs, strict=True):
-            content = _content(got)
+            content = got.content()
             if sha256(content).hexdigest() != got.sha256:
                 outcome = Outcome.failure("the file changed while it was being read. Add it again")
             if got.url and not outcome.snapshot:  # a login wall or an error page is a failure, and is not cached
@@ -210,13 +145,6 @@ def _read_all(store: Store, jobs: list[tuple[Source, _Obtained]]) -> None:
                 store, replace(source, retrieved_at=got.retrieved_at) if outcome.snapshot else source, content, outcome
             )
             progress.update()
-
-
-def _content(got: _Obtained) -> bytes:
-    try:
-        return got.path.read_bytes()
-    except OSError:
-        return b""  # its hash no longer matches, which gives the reason
 
 
 def keep(store: Store, source: Source, content: bytes, outcome: Outcome) -> Source:
