@@ -41,6 +41,7 @@ class Clause:
     tokens: list[Token] = field(default_factory=list)  # of the whole sentence; none for a cell
     chain: int = 0  # shared by the clauses that give a level, its change and what it changed from
     origin: int = 0  # where its sentence or cell starts in the document
+    abbreviations: dict[str, frozenset[str]] = field(default_factory=dict)  # all that its text defines
 
     def word_before(self, figure: Figure) -> str:
         return next((a.word for a, b in pairwise(self.tokens) if b.figure is figure), "")
@@ -119,7 +120,7 @@ def _has_verb(phrase: Phrase) -> bool:
 def _groups(phrases: list[Phrase]) -> list[list[Phrase]]:
     """The phrases of each clause. Between two figures, the strongest break wins, and then the one that leaves the first
     figure nothing, or else the last."""
-    strength = {"break": 4, "comma and": 3, "comma": 1, "and": 1}
+    strength = {"break": 4, "comma and": 3, "comma": 1, "and": 1, "aside": 1}
     holders = [index for index, phrase in enumerate(phrases) if _figures([phrase])]
     cuts = {index for index, phrase in enumerate(phrases) if phrase.opener == "break"} | {0, len(phrases)}
     for previous, holder in pairwise(holders):
@@ -153,6 +154,8 @@ def clauses_of(text: str, tokens: list[Token]) -> list[Clause]:
         clause = Clause(text, _figures(group), content(core), set(), moods(core) | everywhere, None, role)
         clause.moods |= moods(remarks) - {"negation"}
         clause.direction = next((t.direction for t in core if t.direction), None)
+        clause.own.update([t.direction for t in core[:at] if t.direction][1:])  # "growth fell" is no rise, and no fall
+        clause.own |= _thresholds(core) if len(clause.figures) > 1 else set()
         clause.periods, clause.sides, clause.tokens = [t.period for t in core if t.period], sides, tokens
         clause.chain = len(clauses)
         own_head, own_tail, own_names = content(core[:at]), content(core[at:]), content(t for t in core if t.tag == "N")
@@ -175,6 +178,12 @@ def clauses_of(text: str, tokens: list[Token]) -> list[Clause]:
             head, tail, names = clause.own - own_tail | own_head, own_tail, own_names or names
         clauses.append(clause)
     return clauses
+
+
+def _thresholds(tokens: list[Token]) -> set[str]:
+    """In "70% of adults over 65", the second figure narrows the first, as a word would."""
+    figures = (token.figure for noun, token in pairwise(tokens) if noun.tag == "n" and token.figure)
+    return {f"{f.bound} {abs(f.value):,.12g}" for f in figures if f.bound in ("at least", "at most")}
 
 
 def _continue(

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
+from dataclasses import replace
+from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
 from provkit.evidence.amounts import unit_words
-from provkit.evidence.clauses import Clause, clauses_of
-from provkit.evidence.tokens import VERBS, content, moods, tokens_of
+from provkit.evidence.clauses import LONGEST_SENTENCE, Clause, clauses_of
+from provkit.evidence.tokens import OPENERS, VERBS, content, moods, tokens_of
 from provkit.evidence.vocabulary import WORDS
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
@@ -17,7 +18,7 @@ from provkit.figures.terms import terms
 from provkit.records.figure import CellEvidence, Figure
 from provkit.sources.text import read_text
 
-_MARKER = re.compile(r"\[\^?\d[\d,–\- ]{0,20}\]")
+_MARKER = re.compile(r"\[\^?\d[\d,–\- ]{0,20}\]|(?<=[Aa]ccording to )\d{1,2}(?=, )")
 _CAPITALISED = re.compile(r"\b(?!IT\b|US\b)[A-Z]\w+")  # in a label, a capital does not make a name
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _EITHER_SIGN = re.compile(r"\b([a-z]++)\W{0,2}\(([a-z]++)\)|\(([a-z]++)\)\W{0,2}([a-z]++)", re.IGNORECASE)
@@ -48,7 +49,33 @@ def sentences_of(text: str, context: Context, known: list[Figure] | None = None)
             for clause in sentences[-1]:
                 clause.moods.add("doubt")  # "That figure is wrong."
         sentences += [clauses_of(sentence, tokens)] if tokens else []
+    abbreviations = dict(pair for sentence in sentences for token in sentence[0].tokens for pair in token.defines)
+    for clause in chain.from_iterable(sentences):
+        clause.abbreviations = abbreviations
     return sentences
+
+
+def with_causes(sentences: list[list[Clause]]) -> list[list[Clause]]:
+    """The sentences, with each one such as "The fall was due to strikes" joined to the one that it explains."""
+    joined: list[list[Clause]] = []
+    for sentence in sentences:
+        both = _explained(joined[-1], sentence) if joined else []
+        joined[len(joined) - bool(both) :] = [both or sentence]
+    return joined
+
+
+def _explained(sentence: list[Clause], following: list[Clause]) -> list[Clause]:
+    """The two as one sentence, or nothing if the second does more than give the cause of all of the first."""
+    effect, tokens = sentence[0], following[0].tokens if following else []
+    opening = list(takewhile(lambda token: OPENERS.get(token.word) != "cause", tokens))
+    points_back = 0 < len(opening) < len(tokens) and opening[0].word in ("this", "that", "the")
+    is_bare = all(t.tag not in "FT" and not t.mood and t.direction in (None, effect.direction) for t in opening)
+    is_one_effect = all(c.chain == effect.chain and c.role in ("main", "base") for c in sentence)
+    is_short = len(effect.tokens) + len(tokens) <= LONGEST_SENTENCE
+    if not (points_back and is_bare and is_one_effect and is_short) or content(opening) or "doubt" in effect.moods:
+        return []
+    both = clauses_of(f"{effect.text} {following[0].text}", effect.tokens + tokens[len(opening) :])
+    return [replace(clause, abbreviations=effect.abbreviations) for clause in both]
 
 
 def _take(known: list[Figure], printed: str) -> Figure | None:
@@ -70,7 +97,7 @@ def read_excerpt(excerpt: Excerpt, context: Context) -> list[Clause]:
                 clauses.append(_cell_clause(cell, statement.figure, context))
         prose = [document.text[block.start : block.end] for block in document.blocks if block.kind != "table"]
     name, heading = set[str](), set[str]()
-    for sentence in (sentence for block in prose for sentence in sentences_of(block, context, known)):
+    for sentence in (sentence for block in prose for sentence in _apart_and_joined(block, context, known)):
         tokens = sentence[0].tokens
         if not any(token.tag in VERBS + "F" for token in tokens) and not sentence[0].text.endswith("."):
             heading = content(tokens)
@@ -92,6 +119,12 @@ def read_excerpt(excerpt: Excerpt, context: Context) -> list[Clause]:
             if clause.tokens:
                 clause.own = clause.own | _taken_from_heading(figure, clause, around)
     return clauses
+
+
+def _apart_and_joined(text: str, context: Context, known: list[Figure]) -> list[list[Clause]]:
+    """A claim may quote an effect or its cause alone, or give both in one sentence."""
+    apart = sentences_of(text, context, known)
+    return [s for pair in pairwise([*apart, []]) for s in (pair[0], _explained(*pair)) if s]
 
 
 def _taken_from_heading(figure: Figure, clause: Clause, around: set[str]) -> set[str]:

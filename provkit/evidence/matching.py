@@ -210,7 +210,9 @@ def _role_gap(
     reaches = [clause.word_before(figure) == "to" for figure, clause in ((claimed, claim), (printed, source))]
     if is_change(claimed) != is_change(printed) or (is_change(claimed) and reaches[0] != reaches[1]):
         return f"The excerpt gives {printed.value_text} as a {'change' if is_change(printed) else 'level'}."
-    if claim.role not in ("main", "base", "aside", "whole", source.role) and (source.tokens or claim.role != "part"):
+    # A writer may set two plain facts against each other, but may not make one the cause of the other.
+    is_plain = (claim.role, source.role) == ("contrast", "main") or (claim.role == "part" and not source.tokens)
+    if claim.role not in ("main", "base", "aside", "whole", source.role) and not is_plain:
         return f"The excerpt does not give {printed.value_text} as a {claim.role}."
     is_told_apart = claimed.period and "replaced" not in (claimed.vintage, printed.vintage)
     if source.tokens and claim.is_base(claimed) != source.is_base(printed) and not is_told_apart:

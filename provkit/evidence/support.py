@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from provkit.evidence.arithmetic import chains, old_and_new, sums
+from provkit.evidence.changes import worked_out
 from provkit.evidence.clauses import LONGEST_SENTENCE, Clause
-from provkit.evidence.excerpts import Excerpt, read_excerpt, sentences_of
+from provkit.evidence.excerpts import Excerpt, read_excerpt, sentences_of, with_causes
 from provkit.evidence.matching import Finding, backing, same_words
 from provkit.evidence.readout import read_out
 from provkit.figures.context import Context
@@ -82,7 +83,7 @@ def examine(claim: str, evidence: Sequence[Clause], context: Context, title: str
     The claim may leave unsaid the words of a `title` that it stands under.
     """
     findings: list[Finding] = []
-    for sentence in sentences_of(claim, context):
+    for sentence in with_causes(sentences_of(claim, context)):
         for clause in sentence:
             clause.lent |= set(terms(title))
         found = same_words(sentence, evidence) or _paraphrase(sentence, evidence)
@@ -99,11 +100,13 @@ def _paraphrase(sentence: list[Clause], evidence: Sequence[Clause]) -> list[Find
     # Where a claim gives both ends of a move, its direction is checked against them, and needs no word in the source.
     moves = [(pair, chain) for chain in chains(sentence) if (pair := old_and_new(chain))]
     ends = {id(figure) for pair, _ in moves for figure in pair}
-    findings = [
-        backing(figure, replace(clause, direction=None) if id(figure) in ends else clause, evidence)
-        for clause in sentence
-        for figure in _figures_or_none(clause)
-    ]
+    findings = []
+    for clause in sentence:
+        for figure in _figures_or_none(clause):
+            found = backing(figure, replace(clause, direction=None) if id(figure) in ends else clause, evidence)
+            if found.support == "unproven":
+                found = worked_out(figure, clause, [c for c in sentence if c.chain == clause.chain], evidence) or found
+            findings.append(found)
     places = {id(finding.claimed): index for index, finding in enumerate(findings)}
     for total in sums(sentence):
         stated, parts = findings[at := places[id(total.stated)]], [findings[places[id(part)]] for part in total.parts]

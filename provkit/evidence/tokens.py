@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from provkit.evidence.vocabulary import WORDS, kinds
@@ -12,7 +13,7 @@ from provkit.figures.terms import plain_words, synonym_groups, terms
 from provkit.figures.vocabulary import any_of, lowered, meanings, spaced
 from provkit.records.figure import Figure, Period
 
-MOODS, DIRECTIONS = kinds("moods"), kinds("directions")
+MOODS, DIRECTIONS, SAME = kinds("moods"), kinds("directions"), kinds("same")
 OPENERS = kinds("openers") | dict.fromkeys(",():—–", "comma")
 VERBS = "ebhaUDfyR"  # tags, as in figures.tagging
 
@@ -33,6 +34,7 @@ class Token(NamedTuple):
     tag: str  # N for a name, F for a figure, T for a period
     figure: Figure | None = None
     period: Period | None = None
+    defines: tuple[tuple[str, frozenset[str]], ...] = ()  # an abbreviation given after it, and the terms it stands for
 
     @property
     def mood(self) -> str | None:
@@ -82,20 +84,25 @@ def _word(text: str, match: re.Match[str]) -> Token:
     if printed in ("US", "U.S"):
         return Token("usa", "N")
     is_initials = printed.isupper() and 1 < len(printed) <= 3 and not text.isupper()  # "IT" is no pronoun
-    return Token(
-        " ".join(match[0].split()), "N" if is_initials or (printed == "May" and match.start()) else tag_of(printed)
-    )
+    word = " ".join(match[0].split())
+    tag = "N" if is_initials or (printed == "May" and match.start()) else tag_of(printed)
+    return Token(SAME[word], tag_of(SAME[word])) if word in SAME and tag != "N" else Token(word, tag)
 
 
 def _without_abbreviations(tokens: list[Token]) -> list[Token]:
-    """In "adverse drug events (ADEs)", the brackets add nothing."""
-    dropped: set[int] = set()
-    for index, token in enumerate(tokens[2:-1], 2):
-        if (tokens[index - 1].word, tokens[index + 1].word) == ("(", ")"):
-            initials = "".join(t.word[0] for t in tokens[max(index - 8, 0) : index - 1] if t.tag in "nNa")
-            if len(token.word) > 1 and (initials.endswith(token.word) or (initials + "s").endswith(token.word)):
-                dropped |= {index - 1, index, index + 1}
-    return [token for index, token in enumerate(tokens) if index not in dropped]
+    """In "gross written premiums (GWP)", the brackets add nothing but another name for the words before them."""
+    kept: list[Token] = []
+    for token in tokens:
+        kept.append(token)
+        if len(kept) > 3 and (kept[-3].word, token.word) == ("(", ")") and len(short := kept[-2].word) > 1:
+            main_words = [t for t in kept[-10:-3] if t.tag in "nNa"]
+            for words, letters in product((main_words, kept[-10:-3]), (short, short.removesuffix("s"))):
+                if "".join(t.word[0] for t in words).endswith(letters):
+                    full = frozenset(content(words[-len(letters) :]))
+                    defines = tuple((term, full) for term in terms(f"{letters}, {letters}s"))
+                    kept[-4:] = [kept[-4]._replace(defines=defines)]
+                    break
+    return kept
 
 
 def _opens_with_name(tokens: list[Token], figures: Sequence[Figure]) -> bool:

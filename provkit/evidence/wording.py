@@ -1,15 +1,17 @@
 """Whether a clause of a claim and a clause of an excerpt say the same thing, figures apart."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from provkit.evidence.amounts import same_period, unit_words
+from provkit.evidence.arithmetic import is_change
 from provkit.evidence.clauses import Clause, Phrase
-from provkit.evidence.tokens import Token, content, moods
+from provkit.evidence.tokens import SAME, Token, content, moods
 from provkit.evidence.vocabulary import WORDS
 from provkit.figures.terms import plain_words, stem, terms
 
-_DEGREES = frozenset(terms(" ".join(WORDS["degree"])))
+_DEGREES, _JUDGEMENTS = (frozenset(terms(" ".join(WORDS[name]))) for name in ("degree", "judgements"))
 _PREPOSITIONS = WORDS["pointing"] | WORDS["narrowing"] | {"of"}
 _MOOD_NAMES = {"negation": "a negation", "aim": "an aim", "estimate": "an estimate", "doubt": "a word of doubt"}
 
@@ -17,12 +19,15 @@ _MOOD_NAMES = {"negation": "a negation", "aim": "an aim", "estimate": "an estima
 def shown(wanted: set[str], text: str) -> str:
     """Terms in the words of the text that they came from."""
     stems = {part for term in wanted for part in term.split("_")}
-    words = dict.fromkeys(w for w in plain_words(text) if stem(w) in stems or not wanted.isdisjoint(terms(w)))
-    return "“" + ", ".join(list(words or sorted(stems))[:8]) + "”"
+    words = [w for w in plain_words(text) if stem(w) in stems or wanted.intersection(terms(SAME.get(w, w)))]
+    words = words or [w for w in SAME.values() if wanted.intersection(terms(w))] or sorted(stems)
+    return "“" + ", ".join(list(dict.fromkeys(words))[:8]) + "”"
 
 
 def wording_gap(claim: Clause, source: Clause) -> str | None:
     """What keeps the two from being about the same thing."""
+    if defined := claim.abbreviations | source.abbreviations:
+        claim, source = (_spelled_out(clause, defined) for clause in (claim, source))
     claimed = claim.own | claim.lent | {word for side in claim.sides for word in side.words}
     beside = {word for side in source.sides if _is_description(side) and side.words <= claimed for word in side.words}
     if added := claim.own - source.own - source.lent - beside:
@@ -33,12 +38,21 @@ def wording_gap(claim: Clause, source: Clause) -> str | None:
     understood = {word for figure in claim.figures for word in unit_words(figure)}
     if claim.tokens[0].word in WORDS["pronouns"]:
         understood |= {word for figure in source.figures for word in terms(figure.subject or "")}
+    if source.figures and not any(map(is_change, source.figures)):
+        understood |= _JUDGEMENTS
     if dropped := source.own - claimed - understood - _DEGREES:
         printed = " ".join((source.text, *(figure.scope or "" for figure in source.figures)))
         return f"The claim leaves out {shown(dropped, printed)}, which may narrow it."
     if not claim.own and source.own:
         return "The claim does not say what the figure measures."
     return _changed_places(claim.tokens, source.tokens)
+
+
+def _spelled_out(clause: Clause, defined: dict[str, frozenset[str]]) -> Clause:
+    own, lent = (
+        {term for word in words for term in defined.get(word) or [word]} for words in (clause.own, clause.lent)
+    )
+    return replace(clause, own=own, lent=lent)
 
 
 def _is_description(side: Phrase) -> bool:
@@ -63,7 +77,8 @@ def sides_gap(claim: Clause, source: Clause, sentence: Sequence[Clause]) -> str 
     for side in claim.sides:
         periods = [token.period for token in side.tokens if token.period]
         printed = [t.period for t in source.tokens if t.period] + [f.period for f in source.figures if f.period]
-        if not all(any(same_period(ours, theirs) for theirs in printed) for ours in periods) and side.role != "base":
+        is_left_open = side.role == "base" and not any(t.period for o in offered if o.role == "base" for t in o.tokens)
+        if not all(any(same_period(ours, theirs) for theirs in printed) for ours in periods) and not is_left_open:
             return f"The excerpt does not mention {periods[0].label}."
         if side.role == "aside" and side.words <= source.own | source.lent and not moods(side.tokens) - source.moods:
             continue
@@ -87,7 +102,7 @@ def _changed_places(claim: list[Token], source: list[Token]) -> str | None:
         other = displaced.get((there, here))
         if (
             other
-            and not {here, there} & {"and", "or", ",", "is"}
+            and not {here, there} & {"and", "or", ",", "(", "is"}
             and (shared[word] < shared[other]) != (order[word] < order[other])
         ):
             return f"“{word}” and “{other}” have changed places."
