@@ -105,7 +105,7 @@ class _Auditor:
     def judge(self, assertion: Assertion) -> Audited:
         references = list(dict.fromkeys(reference for _, reference in assertion.cites))
         if not references:
-            return Audited(assertion, "uncited", "It cites nothing.")
+            return self._unmarked(assertion)
         if broken := [reference.label for reference in references if not (reference.text or reference.addresses)]:
             return Audited(assertion, "broken_citation", f"The report has no reference {', '.join(broken)}.")
         problems = list(filter(None, map(self._problem, references)))
@@ -128,6 +128,20 @@ class _Auditor:
                 reason=f"{together.reason} {found.reason}", evidence=together.evidence + found.evidence
             )
         return found
+
+    def _unmarked(self, assertion: Assertion) -> Audited:
+        """A later marker may be meant for this sentence too. Only the source can show that it is."""
+        if not assertion.cited_next:
+            return Audited(assertion, "uncited", "It cites nothing.")
+        cited = [(0, self._meant(reference)[0]) for reference in assertion.cited_next if not self._problem(reference)]
+        opening = "It has no marker of its own, and the source cited next in its paragraph"
+        if not cited:
+            return Audited(assertion, "uncited", f"{opening} could not be checked.")
+        found = self._against(assertion, cited)
+        if found.verdict == "supported":
+            return found._replace(reason=f"{found.reason} The marker is later in the paragraph.")
+        does = "says otherwise" if found.verdict == "contradicted" else "does not bear it out"
+        return found._replace(verdict="uncited", reason=f"{opening} {does}. {found.reason}")
 
     def _against(self, assertion: Assertion, cited: list[tuple[int, Source]]) -> Audited:
         chosen, splice = list[Located](), None
@@ -169,7 +183,7 @@ def _best_findings(
         is_whole = all(one.finding.support == "supported" for one in reading)
         if is_whole and (len(places) == 1 or len(reading) == 1 or len(readings) == 1):
             return reading, None
-    best, markers = [], []
+    best, markers = list[Located](), list[int]()
     for index, one in enumerate(first):
         marker = next((at for at in places if one.finding.claimed and at >= one.finding.claimed.end), places[-1])
         keys = [source.key for at, source in cited if at == marker or not one.finding.claimed]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import cast
 
 from lxml import html
 
@@ -19,7 +20,7 @@ def without_remarks(content: bytes, name: str) -> bytes:
     format = format_of(content, name)
     if format == "html":
         page = html.document_fromstring(content)
-        for element in page.xpath(_HTML_REMARK):
+        for element in cast(list[html.HtmlElement], page.xpath(_HTML_REMARK)):
             element.drop_tree()
         return bytes(html.tostring(page))
     return _MARKDOWN_REMARK.sub(b"", content) if format == "markdown" else content

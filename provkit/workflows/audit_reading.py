@@ -65,6 +65,7 @@ class Assertion(NamedTuple):
     cites: tuple[tuple[int, Reference], ...]
     title: str = ""  # of a row's table
     credits: tuple[str, ...] = ()  # for each claim, the source that the sentence names for it
+    cited_next: tuple[Reference, ...] = ()  # by the next sentence of the paragraph that has a marker
 
 
 def assertions_of(document: Document) -> list[Assertion]:
@@ -89,7 +90,10 @@ def assertions_of(document: Document) -> list[Assertion]:
             and block not in listed
             and not _SOURCE_LINE.match(bare.text, block.start)
         ):
-            found += _sentences(bare.text, block, marks)
+            cited_next: tuple[Reference, ...] = ()
+            for sentence in reversed(list(_sentences(bare.text, block, marks))):
+                found.append(sentence._replace(cited_next=cited_next))
+                cited_next = tuple(reference for _, reference in sentence.cites) or cited_next
     return sorted(found)
 
 

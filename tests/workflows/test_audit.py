@@ -10,7 +10,7 @@ from reportlab.platypus import Paragraph, SimpleDocTemplate
 from provkit.records.errors import ProvkitError, SourceError
 from provkit.sources import read
 from provkit.sources.fetch import Fetched
-from provkit.workflows import ingest
+from provkit.workflows import obtaining
 from provkit.workflows.audit_reading import assertions_of
 
 TERN = """---
@@ -134,6 +134,23 @@ def test_table_rows_are_checked_under_their_headers(audit):
     assert verdicts(audit(table + REFERENCES)) == ["supported", "contradicted"]
 
 
+def test_a_marker_covers_the_sentences_before_it_only_where_the_source_bears_them_out(audit):
+    result = audit(
+        f"{FARES}. Fuel costs rose 25% in 2023. Port fees were $70 million in 2023. {FREIGHT}. "
+        f"Diesel ferries are being retired [1]. {FARES}.\n\n{FARES}. {FREIGHT} [3].{REFERENCES}"
+    )
+    assert verdicts(result)[:7] == ["supported"] * 2 + ["uncited"] * 2 + ["supported"] + ["uncited"] * 2
+    reasons = result.sentences["reason"]
+    for index, why in {
+        0: "later",
+        2: "says otherwise",
+        3: "not bear it out",
+        5: "nothing",
+        6: "not be checked",
+    }.items():
+        assert why in reasons[index]
+
+
 def test_a_figure_cannot_hide_in_a_heading_or_after_the_references(audit):
     result = audit(f"# Fares up 40%\n\nWhat changed?{REFERENCES}\nFreight fell 70% in 2023.")
     assert verdicts(result) == ["uncited", "uncited"]
@@ -151,7 +168,7 @@ def test_links_are_opened_only_on_request_and_only_public_ones(audit, write, mon
         asked.append((url, public_only))
         return Fetched(b"Tolls rose 3% in 2023.", "text/plain", url)
 
-    monkeypatch.setattr(ingest, "fetch", fetch)
+    monkeypatch.setattr(obtaining, "fetch", fetch)
     private = write("private.txt", "Tolls rose 3% in 2023.")
     report = "\n\n".join(
         f"Tolls rose 3% in 2023 [1]({to})." for to in ("https://example.com/tolls", private.as_uri(), private)
