@@ -156,7 +156,7 @@ def _spelled_out(phrase: str, dollar: str) -> Units | None:
             units = units._replace(currency=units.currency or code)
         if scale := token["zeros"] or token["scale"] or token["letter"] or token["code_letter"] or glued[:1]:
             units = units._replace(power=3 if glued[:1] == "T" else _power(scale))
-        if token["unit"]:
+        if token["unit"] and not (units.power and token["unit"].lower() == "pounds"):  # money or weight
             units = units._replace(unit=unit_named(token["unit"]) or "%")
         if token["per"]:
             units = units._replace(per=unit_named(token["per"]) or token["per"].strip().lower())

@@ -133,6 +133,7 @@ def test_interim_results_are_the_companys_own_and_a_balance_does_not_date_them()
     [
         (grid(" | Unaudited six months to 30 June 2025 £'000", "Revenue | 812"), [(812e3, "GBP")]),
         ("Million tonnes of clinker" + grid("Kiln | 2023 | 2024", "North | 4.5 | 4.6"), [(4.5e6, "t"), (4.6e6, "t")]),
+        (grid("(in thousands of pounds) | 2023", "Gifts | 45"), [(45e3, None)]),
         (grid("Herd (in 1 000) | 2023", "Goats | 45"), [(45e3, None)]),
         (grid("Vendor | 2024 Units (M)", "Orla | 7.5"), [(7.5e6, "units")]),
         (
