@@ -7,6 +7,7 @@ import pandas as pd
 
 from provkit.records.columns import COLUMNS, FLOAT_COLUMNS, INTEGER_COLUMNS, Row
 
+_NULL: Any = None  # pandas takes None for na_value, though its stubs do not
 _DTYPES = (
     dict.fromkeys(COLUMNS, "str") | dict.fromkeys(FLOAT_COLUMNS, "float64") | dict.fromkeys(INTEGER_COLUMNS, "Int64")
 )
@@ -28,5 +29,5 @@ def frame_of(rows: Iterable[Row]) -> pd.DataFrame:
 def rows_of(frame: pd.DataFrame) -> list[Row]:
     """Plain Python values, with None for every kind of missing value."""
     names = [str(name) for name in frame.columns]
-    columns = [column.astype(object).to_numpy(na_value=None).tolist() for _, column in frame.items()]
+    columns = [column.astype(object).to_numpy(na_value=_NULL).tolist() for _, column in frame.items()]
     return [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]

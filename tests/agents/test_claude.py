@@ -16,7 +16,7 @@ from fake_claude import KEY, THOUGHT, Reply, careful, failure, finding, findings
 
 import provkit as pk
 from provkit.sources.fetch import fetch
-from provkit.workflows import ingest
+from provkit.workflows import obtaining
 
 ROOT = Path(__file__).parents[2]
 QUESTION = "How is Kestrel Cider doing?"
@@ -184,7 +184,9 @@ def test_a_source_that_gives_orders_is_neither_shown_nor_cited(cider, fake, writ
 
 
 def test_nothing_read_means_no_model_call(study, fake, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(ingest, "fetch", partial(fetch, transport=httpx2.MockTransport(lambda _: httpx2.Response(404))))
+    monkeypatch.setattr(
+        obtaining, "fetch", partial(fetch, transport=httpx2.MockTransport(lambda _: httpx2.Response(404)))
+    )
     study.add(tmp_path / "missing.pdf", write("empty.txt", ""), "https://gone.example/report")
     run = research(study, fake, focuses=None)
     study.report(agent=fake.agent())

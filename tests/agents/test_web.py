@@ -7,7 +7,7 @@ import pytest
 from fake_claude import Reply, finding, findings
 
 from provkit.sources.fetch import fetch
-from provkit.workflows import ingest
+from provkit.workflows import obtaining
 
 PAGE = "https://news.example/kestrel"
 ADDRESSES = {"news.example": "93.184.216.34", "moved.example": "93.184.216.35", "inside.example": "10.0.0.7"}
@@ -25,7 +25,7 @@ def served(monkeypatch):
         return httpx2.Response(200, html=f"<title>Orchard News</title><p>{ARTICLE}</p>")
 
     fakes = {"transport": httpx2.MockTransport(handle), "resolver": lambda host: [ADDRESSES.get(host, host)]}
-    monkeypatch.setattr(ingest, "fetch", partial(fetch, **fakes))
+    monkeypatch.setattr(obtaining, "fetch", partial(fetch, **fakes))
     return hosts
 
 
