@@ -78,6 +78,7 @@ class Document:
     kind: str | None = None  # "annual report", "quarterly report", "current report", "results release"
     publication_date: str | None = None  # ISO text, as precise as the source
     date_origin: str | None = None
+    omitted: str | None = None  # what could not be read, other than whole pages
     links: tuple[Link, ...] = ()
 
     def __repr__(self) -> str:

@@ -64,10 +64,10 @@ def overridden(document: Document, overrides: Mapping[str, str]) -> Document:
 def facts_of(document: Document) -> dict[str, Any]:
     unread = [page.number for page in document.pages if page.unread]
     return {
-        "status": "partial" if unread else "read",
+        "status": "partial" if unread or document.omitted else "read",
         "reason": f"{len(unread)} of {len(document.pages)} pages hold no readable text, as scans do"
         if unread
-        else None,
+        else document.omitted,
         "pages": len(document.pages) or None,
         "unread_pages": unread,
         "document_name": document.title,

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from io import BytesIO
 from typing import Any
@@ -10,11 +11,10 @@ from zipfile import ZipFile
 
 from openpyxl import load_workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
-from openpyxl.utils import range_boundaries
+from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
 from provkit.figures.numbers import uses_decimal_comma
 from provkit.records.document import Document
-from provkit.records.errors import SourceError
 from provkit.sources import inline, limits
 from provkit.sources.builder import Builder
 from provkit.sources.cell_formats import shown
@@ -37,15 +37,17 @@ def read_xlsx(content: bytes) -> Document:
     decimal_comma = bool(uses_decimal_comma("\n".join(typed)))
     archive = ZipFile(BytesIO(content))
     pending = any(_TO_CALCULATE.search(archive.read(name)) for name in archive.namelist() if name == "xl/workbook.xml")
+    omitted = None
     for sheet, cells in sheets:
         markup = archive.read(sheet._worksheet_path)
         results = _FORMULA.findall(markup) if b"</f>" in markup else []
         # A program that cannot calculate stores nothing, or else zeros and a request to calculate on opening.
         in_place = (b"", b"0") if pending and {value for _, value in results} <= {b"", b"0"} else (b"",)
-        if blank := [address.decode() for address, value in results if value in in_place]:
-            raise SourceError(
-                f"formulas were saved without their results, starting at sheet “{sheet.title}”, cell {blank[0]}; "
-                "open the workbook in a spreadsheet program, save it, and add it again"
+        for address in (address.decode() for address, value in results if value in in_place):
+            cells.pop(coordinate_to_tuple(address), None)
+            omitted = omitted or (
+                f"formulas saved without their results were left out, starting at sheet “{sheet.title}”, cell "
+                f"{address}; open the workbook in a spreadsheet program, save it, and add it again"
             )
         texts = {place: text for place, cell in cells.items() if (text := _text(cell, decimal_comma)).strip()}
         widths = {}
@@ -64,7 +66,7 @@ def read_xlsx(content: bytes) -> Document:
                 rows[number] = Row([], leading_space(text) + (3 * cell.alignment.indent if cell else 0), number)
             rows[number].cells.append(Entry(text, column - 1, column - 1 + widths.get((number, column), 0)))
         builder.sheet(list(rows.values()), sheet.title)
-    return builder.document("xlsx")
+    return replace(builder.document("xlsx"), omitted=omitted)
 
 
 @limits.damage_named("XLSX")

@@ -11,8 +11,8 @@ from provkit.figures import parse_figures
 from provkit.figures.fiscal import fiscal_calendar
 from provkit.figures.periods import parse_period
 from provkit.figures.statements import read_document
-from provkit.records.errors import SourceError
 from provkit.sources import read
+from provkit.sources.reading import facts_of
 
 
 def figures(markdown):
@@ -189,8 +189,9 @@ def test_a_formula_without_its_result_is_named():
     book, file = openpyxl.Workbook(), BytesIO()
     book.active.append(["Sales", 4, 5, "=B1+C1"])
     book.save(file)
-    with pytest.raises(SourceError, match=r"without their results.*cell D1"):
-        read(file.getvalue(), "a.xlsx")
+    document = read(file.getvalue(), "a.xlsx")
+    assert document.text.strip() == "Sales | 4 | 5" and "cell D1" in document.omitted
+    assert facts_of(document)["status"] == "partial"
 
 
 def test_a_placeholder_zero_is_not_a_result():
@@ -204,5 +205,5 @@ def test_a_placeholder_zero_is_not_a_result():
         return file.getvalue()
 
     assert "4 | 0 | 8" in read(saved(0, 8), "a.xlsx").text
-    with pytest.raises(SourceError, match="without their results"):
-        read(saved(0, 0), "a.xlsx")
+    pending = read(saved(0, 0), "a.xlsx")
+    assert "0" not in pending.text and "without their results" in pending.omitted
