@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from provkit.mapping import save_claims as save_claims
     from provkit.records.claim import Claim as Claim
     from provkit.records.errors import ProvkitError as ProvkitError
-    from provkit.report import financial_table as financial_table
+    from provkit.report.tables import financial_table as financial_table
     from provkit.study import Study as Study
 
 # Names load on first use, so that the processes which read documents never import pandas or pydantic.
@@ -40,7 +40,7 @@ _HOMES = {
     "claims_frame": "mapping",
     "comparisons": "conflicts",
     "measure_grid": "conflicts",
-    "financial_table": "report",
+    "financial_table": "report.tables",
     "parse_figures": "figures",
     "save_claims": "mapping",
     "sql_tool": "agents.sql",

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from provkit.agents.budget import Budget
     from provkit.agents.interface import Agent, Event
     from provkit.agents.tools import Tool
-    from provkit.report import Report
     from provkit.report.audit import Audit
-    from provkit.review import ReviewPanel
+    from provkit.report.briefing import Report
+    from provkit.review.panel import ReviewPanel
     from provkit.workflows.collect import Collected
     from provkit.workflows.refresh import Changes
     from provkit.workflows.reviewing import Scope
@@ -115,7 +115,7 @@ class Study:
 
     def review(self, scope: Scope = None) -> ReviewPanel:
         """A panel that shows each claim beside its excerpt: the whole study, or one run or dataframe."""
-        from provkit.review import ReviewPanel
+        from provkit.review.panel import ReviewPanel
 
         return ReviewPanel(self._store, scope)
 
@@ -141,13 +141,13 @@ class Study:
 
     def report(self, scope: Scope = None, agent: Agent | str = "local", include_notes: bool = False) -> Report:
         """The cited report on the whole study, or on one run or dataframe."""
-        from provkit.report import build_report
+        from provkit.report.briefing import build_report
 
         return build_report(self._store, scope, agent, include_notes)
 
     def compare(self) -> Report:
         """A report of every figure on which the sources differ."""
-        from provkit.report import build_comparison
+        from provkit.report.briefing import build_comparison
 
         return build_comparison(self._store)
 

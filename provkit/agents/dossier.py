@@ -1,15 +1,13 @@
 """The claims that a writer may use: which dispute which, which belong together, and how they read as they are."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
 from provkit.agents.citing import cite, with_disputes
-from provkit.conflicts import annotate_conflicts
-from provkit.conflicts.explanations import amount
+from provkit.conflicts.annotate import disputed
 from provkit.conflicts.readings import readings_of
-from provkit.figures.context import Context
-from provkit.figures.prose import figures_in
+from provkit.figures import writing
 from provkit.records.columns import DISPUTED, Row
 from provkit.records.frames import frame_of, rows_of
 from provkit.records.synthesis import CitedSentence
@@ -38,35 +36,35 @@ def read_out(row: Row, figure: str) -> str:
     return f"{subject}{row.get('metric') or 'The figure'}{scope} was {figure}{period}."
 
 
-def _unfit_sentences(store: Store, rows: list[Row]) -> set[str]:
+def _unfit_sentences(store: Store, rows: list[Row], quotable: Collection[str] | None) -> set[str]:
     """Sentences that cannot be repeated whole: another of their figures was rejected, or its rivals are not at hand."""
     ids, sources = {row["claim_id"] for row in rows}, {source.sha256: source for source in store.sources()}
     places = {
         (row["snapshot"], row["excerpt_start"], row["excerpt_end"])
         for row in rows
         if row.get("made_by") == "provkit" and row.get("value") is not None and row["snapshot"] in sources
-        if row["claim"] == row["relevant_excerpt"]
+        if row["claim"] == row["relevant_excerpt"] and (quotable is None or row["claim_id"] in quotable)
     }
     whole = (row for sha256, *span in sorted(places) for row in cite(store, sources[sha256], *span))
     others = [row for row in whole if row["claim_id"] not in ids]
-    compared = rows_of(annotate_conflicts(frame_of(with_disputes(store, others))))[: len(others)] if others else []
+    in_dispute = disputed(frame_of(with_disputes(store, others))) if others else {}
     held = {(row["claim"], row["source_url"]) for row in rows}
     rejected = [r for r in store.claim_rows() if r["review"] == "rejected" and (r["claim"], r["source_url"]) in held]
-    return {row["claim"] for row in (*rejected, *(row for row in compared if row["relation"] in DISPUTED))}
+    return {row["claim"] for row in (*rejected, *(row for at, row in enumerate(others) if at in in_dispute))}
 
 
 class Dossier:
-    """Made from annotated claims, best first."""
+    """Made from annotated claims, best first. A writer that will quote only a few names them, to save time."""
 
-    def __init__(self, store: Store, claims: pd.DataFrame) -> None:
+    def __init__(self, store: Store, claims: pd.DataFrame, quotable: Collection[str] | None = None) -> None:
         claims = claims[~claims["made_by"].isin(["fallback"]) & ~claims["review"].isin(["rejected"])]
         rows = rows_of(claims)
         self.readings = {rows[reading.position]["claim_id"]: reading for reading in readings_of(claims)}
-        self._claims = {row["claim_id"]: row["claim"] for row in rows}
-        unfit = _unfit_sentences(store, rows)
+        unfit = _unfit_sentences(store, rows, quotable)
         for row in rows:
-            if row["claim"] in unfit and row["claim_id"] in self.readings:
-                row["claim"] = read_out(row, self.amount(row["claim_id"]))
+            if reading := self.readings.get(row["claim_id"]):
+                is_cell = reading.cell and row["made_by"] in ("provkit", "tool") and row["metric"]
+                row["claim"] = writing.sentence(row) if is_cell or row["claim"] in unfit else row["claim"]
         rows = [row for row in rows if row["claim"] not in unfit]
         self.rows = {row["claim_id"]: row for row in rows}
         self.owners = {source.sha256: source.subject for source in store.sources() if source.subject}
@@ -96,18 +94,17 @@ class Dossier:
 
     def _dispute(self, ids: list[str]) -> str:
         rows = [self.rows[claim] for claim in sorted(ids, key=self.printing)]
-        sides: dict[str, dict[str, None]] = {}
+        sides: dict[str, dict[str, str]] = {}
         for row in rows:
-            printing = f"{source_of(row)}, {row.get('publication_date') or 'undated'}"
-            sides.setdefault(self.amount(row["claim_id"]), {})[printing] = None
-        figures = [f"{figure} ({'; '.join(printings)})" for figure, printings in sides.items()]
+            name = row.get("attributed_to") or row.get("publisher") or source_of(row)
+            printing = f"{name}, {writing.day(row.get('publication_date'))}"
+            sides.setdefault(writing.amount(row), {}).setdefault(name, printing)
+        figures = [f"{figure} ({'; '.join(printings.values())})" for figure, printings in sides.items()]
         first = self.rows[ids[0]]
-        narrowed = "; ".join(filter(None, [first.get("scope"), first.get("measurement_period")]))
-        measure = ": ".join(filter(None, [first.get("subject"), first.get("metric") or "the figure"]))
-        measure = f"{measure[0].upper()}{measure[1:]}{narrowed and f' ({narrowed})'}"
+        measure, plural = writing.named(first, writing.period_in_prose(first)), writing.is_plural(first)
         if all(row["relation"] != "conflict" for row in rows):
-            return f"{measure} was printed as {' and later as '.join(figures)}."
-        return f"{measure} is disputed: {' against '.join(figures)}."
+            return f"{measure} {'were' if plural else 'was'} printed as {' and later as '.join(figures)}."
+        return f"{measure} {'are' if plural else 'is'} disputed: {' against '.join(figures)}."
 
     def _connected(self, links: list[list[str]]) -> list[list[str]]:
         """Claims that share a sentence, a comparison or a contradiction are never parted."""
@@ -130,19 +127,11 @@ class Dossier:
             if claim not in self._disputes and any(other in self._disputes for other in self.siblings(claim)):
                 if claim not in self.readings:
                     continue
-                text = read_out(row, self.amount(claim))
+                text = writing.sentence(row)
             if row.get("relation") == "agreement" and claim not in self._disputes:
                 text = agreed.setdefault(row["comparison_id"], text)
             told.setdefault(text, {}).update(dict.fromkeys(cited))
         return [CitedSentence(text, tuple(cited)) for text, cited in told.items()]
-
-    def amount(self, claim: str) -> str:
-        """A figure with its scale and unit: as a cell's claim words it, where it can be read back from that."""
-        reading = self.readings[claim]
-        row = reading.row
-        worded = figures_in(self._claims[claim], Context()) if reading.cell and row.value > 0 and not row.bound else []
-        same = (f.value_text for f in worded if (f.value, f.unit) == (row.value, row.unit))
-        return next((text for text in same if not text[-1].isdigit()), amount(reading))
 
     def printing(self, claim: str) -> tuple[str, bool]:
         """Orders rival figures as they were printed."""

@@ -11,6 +11,7 @@ from provkit.evidence.excerpts import Excerpt, read_excerpt
 from provkit.evidence.support import examine, worst
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
+from provkit.figures.writing import day
 from provkit.records.columns import Row, figure_of
 from provkit.records.figure import CellEvidence
 from provkit.records.synthesis import CitedSentence
@@ -84,8 +85,9 @@ def _names(row: Row) -> set[str]:
 def _without_credits(text: str, rows: list[Row]) -> tuple[str, list[tuple[int, str]]]:
     """The text, and where it named which source. A name and date must not be read as a figure or a period."""
     name = "|".join(map(re.escape, sorted({name for row in rows for name in _names(row)}, key=len, reverse=True)))
-    day = "|".join(re.escape(row.get("publication_date") or "undated") for row in rows)
-    dated = f"(?:published |dated )?(?:{day})"
+    dates = {row.get("publication_date") for row in rows}
+    days = "|".join(map(re.escape, sorted({*filter(None, dates), *map(day, dates)})))
+    dated = f"(?:published |dated )?(?:{days})"
     credit = re.compile(rf" ?\(({name})(?:, {dated})?\)|{_CREDITING}({name})(?: \({dated}\))?")
     credits = []
     while found := credit.search(text):

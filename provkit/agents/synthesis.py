@@ -1,7 +1,7 @@
 """Claims into prose in which every sentence carries its ids. What the gate refuses gives way to the claims' words."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -13,12 +13,15 @@ from provkit.agents.dossier import Dossier, described
 from provkit.agents.gate import fault_of
 from provkit.agents.replies import Draft, Rewrites, Sentence
 from provkit.agents.wording import MOVING, TOPICS, addresses_a_model, invention, new_terms
+from provkit.figures.writing import amount
 from provkit.records.errors import ProvkitError
 from provkit.records.synthesis import CitedSentence, Section, Synthesis
 from provkit.store import Store
 
 _SUMMARY = 5  # sentences
 _AT_ONCE = 60  # claims, or sentences, in one request
+_LEADING = 20  # claims of each focus, from which the local writer chooses
+_GIST = ("subject", "value", "unit", "period_end", "source_url")
 _TITLE_WORDS = 6
 _ASSERTING = re.compile(rf"\d|\w\wed\b|\b(?:is|are|was|were|has|have|not?)\b|{MOVING.pattern}", re.I)
 _UNTITLED = "Findings"
@@ -33,24 +36,32 @@ def synthesize(store: Store, question: str, claims: pd.DataFrame, agent: Any = "
     claude = agent_named(agent)
     if not isinstance(claude, Claude | None):
         raise ProvkitError('A report is written by "local", "claude" or pk.Claude(...).')
-    dossier = Dossier(store, claims)
-    if claude and dossier.rows:
+    if claude and (dossier := Dossier(store, claims)).rows:
         return _Writer(claude, store, question, dossier).write()
-    return _with_coverage(Synthesis(_local_summary(dossier)), dossier)
+    leading = set(claims.groupby("focus", dropna=False).head(_LEADING)["claim_id"])
+    dossier = Dossier(store, claims, leading)
+    return _with_coverage(Synthesis(_local_summary(dossier, leading)), dossier)
 
 
-def _local_summary(dossier: Dossier) -> tuple[CitedSentence, ...]:
-    """The best of each focus in turn. A tool's rows have no ranking, so the latest of each series stands for it."""
+def _local_summary(dossier: Dossier, leading: Collection[str]) -> tuple[CitedSentence, ...]:
+    """The best of each focus. A tool's rows have no ranking, so the latest of each series stands for it."""
     by_focus: dict[str | None, dict[object, str]] = {}
     for claim, row in dossier.rows.items():
-        series = row["measure_id"] if row.get("made_by") == "tool" and claim not in dossier.rivals else claim
-        kept = by_focus.setdefault(row.get("focus"), {})
-        kept[series] = max(kept.get(series, claim), claim, key=lambda c: dossier.rows[c].get("period_end") or "")
+        if claim in leading or row.get("made_by") == "tool":
+            series = row["measure_id"] if row.get("made_by") == "tool" and claim not in dossier.rivals else claim
+            kept = by_focus.setdefault(row.get("focus"), {})
+            kept[series] = max(kept.get(series, claim), claim, key=lambda c: dossier.rows[c].get("period_end") or "")
     best = [dossier.own_words([*kept.values()][:_AT_ONCE]) for kept in by_focus.values()]
-    for ranked in best:  # a dispute among the best findings is what a reader most needs to hear
-        ranked[:_SUMMARY] = sorted(ranked[:_SUMMARY], key=lambda told: dossier.rivals.keys().isdisjoint(told.claim_ids))
-    sentences = dict.fromkeys(sentence for turn in zip_longest(*best) for sentence in turn if sentence)
-    return tuple(sentence for sentence in list(sentences)[:_SUMMARY] if not fault_of(sentence, dossier))
+    for ranked in best:  # after the best finding, a dispute is what a reader most needs to hear
+        ranked[1:_SUMMARY] = sorted(ranked[1:_SUMMARY], key=lambda s: dossier.rivals.keys().isdisjoint(s.claim_ids))
+    distinct: dict[object, CitedSentence] = {}
+    for sentence in filter(None, chain(*zip_longest(*best))):
+        row = dossier.rows[sentence.claim_ids[0]]
+        is_plain = row["value"] and row["period_end"] and sentence.claim_ids[0] not in dossier.rivals
+        gist = tuple(row[name] for name in _GIST) if is_plain else sentence  # a table's cell, and the text repeating it
+        distinct.setdefault(gist, sentence)
+    chosen = list(distinct.values())[:_SUMMARY]
+    return tuple(dict.fromkeys(s for s in chain(*best) if s in chosen and not fault_of(s, dossier)))
 
 
 def _with_coverage(synthesis: Synthesis, dossier: Dossier) -> Synthesis:
@@ -97,7 +108,7 @@ class _Writer:
         if withheld := self.written - self.passed - self.replaced:
             notes.append(f"The citation check withheld {withheld} of its sentences, which cited no usable claim.")
         synthesis = Synthesis(
-            summary=tuple(chain(*summaries)) or _local_summary(self.dossier),
+            summary=tuple(chain(*summaries)) or _local_summary(self.dossier, rows),
             sections=tuple(Section(title, tuple(sentences)) for title, sentences in sections.items() if sentences),
             writer=self.claude.name if self.written else "local",
             notes=tuple(notes),
@@ -109,7 +120,7 @@ class _Writer:
         dossier, listed = self.dossier, []
         for claim in dict.fromkeys(ids):
             about = {name: dossier.rows[claim].get(name) for name in _FOR_THE_WRITER}
-            about["figure"] = dossier.amount(claim) if claim in dossier.readings else None
+            about["figure"] = amount(dossier.rows[claim])
             about["disputed_with"] = dossier.rivals.get(claim)
             listed.append({name: value for name, value in about.items() if value})
         return listed

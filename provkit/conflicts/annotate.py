@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import pandas as pd
@@ -57,6 +57,17 @@ def annotate_conflicts(claims: pd.DataFrame) -> pd.DataFrame:
             notes[reading.position] = note
     added = pd.DataFrame(notes, columns=list(_Notes._fields), dtype=object).astype(_DTYPES)
     return claims.assign(**{name: added[name].array for name in _Notes._fields})
+
+
+def disputed(claims: pd.DataFrame) -> dict[int, _Notes]:
+    """The notes of the rows in dispute, by position. It is quicker than annotating all, most of which are not."""
+    compared = (
+        _compared(readings, measure_id)
+        for measure_id, periods in _measures(readings_of(claims))
+        for period, readings in periods.items()
+        if period and len(readings) > 1
+    )
+    return {reading.position: notes for reading, notes in chain.from_iterable(compared) if notes.conflict_detected}
 
 
 def _measures(readings: Sequence[Reading]) -> Iterator[tuple[str, dict[str, list[Reading]]]]:

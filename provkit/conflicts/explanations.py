@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from provkit.conflicts.readings import Reading
@@ -81,6 +82,7 @@ def period_name(row: Row) -> str:
     return row.measurement_period if _YEAR.search(row.measurement_period) else days or row.measurement_period
 
 
+@lru_cache(maxsize=16)  # each figure of a series is also cited by its neighbours
 def cited(reading: Reading, with_scope: bool = False) -> str:
     row = reading.row
     period = period_name(row)

@@ -14,6 +14,7 @@ from provkit.records.columns import DISPUTED, Row
 from provkit.records.errors import ProvkitError, SourceError
 from provkit.records.files import EXPORT_MARKER, write_whole
 from provkit.records.frames import frame_of, rows_of
+from provkit.records.memory import uncollected
 from provkit.report import content
 from provkit.report import wording as say
 from provkit.report.charts import chart, series_in
@@ -74,6 +75,7 @@ class Report:
     def _repr_html_(self) -> str:
         return framed(self.to_html(), f"{self.title} ({'; '.join(self.tally)})")
 
+    @uncollected()
     def to_html(self) -> str:
         """One page that needs no network and no JavaScript."""
         rows = {row["claim_id"]: row for reference in self.references for row in reference.claims}
@@ -105,6 +107,7 @@ class Report:
         return write_whole(path, render().encode(errors="replace"))
 
 
+@uncollected()
 def build_report(store: Store, scope: Scope = None, agent: Any = "local", include_notes: bool = False) -> Report:
     """The report on a whole study, one run, or the rows of a mapping dataframe."""
     inquiries, omitted = select(store, scope)
@@ -120,6 +123,7 @@ def build_report(store: Store, scope: Scope = None, agent: Any = "local", includ
     return _report(store, "Research briefing", sections, references, content.left_out(inquiries, omitted, reviews))
 
 
+@uncollected()
 def build_comparison(store: Store) -> Report:
     """Every figure of the study that another disputes, most serious first."""
     figures = store.figures()
@@ -129,9 +133,9 @@ def build_comparison(store: Store) -> Report:
     rows = grouped(rows_of(figures[figures["comparison_id"].isin(disputed)]), "comparison_id")
     references = References({})
     verdict = (
-        f"Of {say.counted(len(figures), 'figure')} read, those stated more than once for the same measure and period "
-        f"make {say.counted(len(ranked), 'comparison')}: "
-        f"{len(ranked) - len(disputed):,} agree and {len(disputed):,} differ."
+        f"The sources state {say.counted(len(figures), 'figure')}. Where a measure is given more than once for a "
+        f"period, the figures agree in {say.counted(len(ranked) - len(disputed), 'case')} "
+        f"and differ in {len(disputed):,}."
     )
     found = content.disputes((row for comparison in disputed for row in rows[comparison]), references)
     section = Section(None, content.Answer([], {}, "", [verdict]), disputes=found)

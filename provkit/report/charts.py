@@ -5,15 +5,18 @@ import warnings
 from collections.abc import Iterable
 from datetime import date
 from itertools import cycle
+from math import ceil
 from typing import NamedTuple
 
+from provkit.figures.writing import amounts, in_unit
 from provkit.records.columns import DISPUTED, Row
 from provkit.report import wording as say
 from provkit.report.selection import grouped
-from provkit.report.tables import by_measure
+from provkit.report.tables import by_measure, months_in
 
 _FEWEST_PERIODS = 3
-_MOST_LABELS = 6
+_MOST_LABELS = 8
+_SCALES = ("million", "billion", "trillion")
 _COLOURS = ("#17566e", "#b0601a", "#5c7f3a", "#7a4f8f", "#a33b4e", "#66707a")
 _CLEAR = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
 _STYLE = {
@@ -38,9 +41,7 @@ def series_in(rows: Iterable[Row]) -> list[list[Row]]:
     for measure in by_measure(row for row in rows if row.get("value") is not None and row.get("period_end")):
         lengths: dict[int, list[Row]] = {}
         for row in measure:
-            lengths.setdefault(
-                round((_day(row["period_end"]) - _day(row["period_start"] or row["period_end"])) / 30.4), []
-            ).append(row)
+            lengths.setdefault(months_in(row), []).append(row)
         found += [same for same in lengths.values() if len(grouped(same, "comparison_id")) >= _FEWEST_PERIODS]
     return found
 
@@ -51,10 +52,10 @@ def _day(iso: str) -> int:
 
 def points_of(series: list[Row]) -> list[Point]:
     days = {row["comparison_id"]: _day(row["period_end"]) for row in series}
-    values = [say.in_unit(row["value"], row["unit"], series[0]["unit"]) for row in series]
+    values = [in_unit(row["value"], row["unit"], series[0]["unit"]) for row in series]
     points = (
         Point(days[row["comparison_id"]], value, label, say.origin(row), row["relation"] in DISPUTED)
-        for row, value, label in zip(series, values, say.amounts(series), strict=True)
+        for row, value, label in zip(series, values, amounts(series), strict=True)
     )
     return sorted(set(points))
 
@@ -78,8 +79,9 @@ def chart(series: list[Row]) -> bytes:
     points = points_of(series)
     periods = {_day(row["period_end"]): say.period(row) for row in {r["comparison_id"]: r for r in series}.values()}
     ticks = sorted(periods)[:: -(-len(periods) // _MOST_LABELS)]
+    scale = next((word for word in _SCALES if all(point.label.endswith(word) for point in points)), None)
     with style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):  # glyphs are the browser's job
-        figure = Figure(figsize=(4.6, 2.7), layout="constrained")
+        figure = Figure(figsize=(4.6, 2.7))
         axes = figure.subplots()
         marks = {}
         for origin, colour in zip(dict.fromkeys(point.origin for point in points), cycle(_COLOURS)):
@@ -93,17 +95,20 @@ def chart(series: list[Row]) -> bytes:
             here = sorted((point for point in points if point.day == tick), key=lambda point: point.value)
             disputed_low = here[:1] if here[0].disputed or here[-1].disputed else []
             for point, rise in zip([here[-1], *disputed_low], (7, -15), strict=False):
-                axes.annotate(point.label, point[:2], (0, rise), textcoords="offset points", ha="center", bbox=_CLEAR)
+                label = point.label.replace(f" {scale}", "") if scale else point.label
+                axes.annotate(label, point[:2], (0, rise), textcoords="offset points", ha="center", bbox=_CLEAR)
         short = max(map(len, periods.values())) <= 12
         axes.set_xticks(ticks, [periods[tick] if short else _ending(tick) for tick in ticks])
         axes.set_yticks([])
         axes.margins(x=0.14, y=0.14)
         axes.set_ylim(bottom=0 if min(point.value for point in points) >= 0 else None)
-        figure.legend(list(marks.values()), list(marks), loc="outside lower left", frameon=False, fontsize=7.5, ncols=2)
+        axes.set_title(f"in {scale}s" if scale else "", loc="left", fontsize=7.5, color="#5b6673", pad=2)
+        figure.legend(list(marks.values()), list(marks), loc="lower left", frameon=False, fontsize=7.5, ncols=2)
+        figure.subplots_adjust(0.02, min(0.17 + 0.06 * ceil(len(marks) / 2), 0.6), 0.98, 0.94)
         saved = io.BytesIO()
         figure.savefig(saved, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     return saved.getvalue()
 
 
 def _ending(last_day: int) -> str:
-    return f"to {say.day(date.fromordinal(last_day).isoformat()[:7])}"
+    return "to " + say.day(date.fromordinal(last_day).isoformat()[:7]).replace(" ", "\n")

@@ -1,9 +1,11 @@
 """What a report says, as plain records that each export renders."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from provkit.agents.citing import authority, distinct
 from provkit.records.columns import COLUMNS, DISPUTED, Row
 from provkit.records.source import Source, public_name
 from provkit.records.synthesis import CitedSentence, Synthesis
@@ -12,6 +14,10 @@ from provkit.report.selection import Inquiry, grouped, why_left_out, wording_of
 from provkit.report.tables import Line, is_tabular, lines_of
 
 _RELATION_COLUMNS = ("measure_id", "comparison_id", "relation", "stated_cause", "stated_cause_locator")
+_FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|us)\b")
+_PLACE, _AGENCY = r"[A-Z]{3}[A-Z .’'-]{1,24}", r"(?:,[\w ,.]{1,40})?(?: ?\([\w ]{2,24}\))?"
+_DATELINE = re.compile(rf"({_PLACE}{_AGENCY})(?<! ) ?(?:[—–]|--| -) ?(?=[A-Z])")
+_OPENING = 600  # characters of a document, in which a dateline may stand
 
 
 @dataclass
@@ -22,6 +28,7 @@ class Sentence:
     source: str = ""
     checks: str = ""
     remarks: list[str] = field(default_factory=list)
+    speaker: str = ""  # whose words these are, where they say "we"
 
 
 @dataclass
@@ -110,10 +117,8 @@ def answer(synthesis: Synthesis, findings: Sequence[Row], references: References
         found = []
         for text, ids in sentences:
             first, cites = rows[ids[0]], references.cite(rows[claim] for claim in ids)
-            quoted = text == first.get(
-                "relevant_excerpt"
-            )  # a source's own "we" and "last year" need a speaker and date
-            found.append(Sentence(text, cites, *(_byline(first) if quoted else ("", ""))))
+            is_quoted = text == first.get("relevant_excerpt")  # its "last year" needs a source and a date
+            found.append(_told(first, cites) if is_quoted else Sentence(text, cites))
         return found
 
     summary = cited(synthesis.summary)
@@ -172,7 +177,7 @@ def disputes(findings: Iterable[Row], references: References) -> list[Dispute]:
         if not (kind := next((kind for kind in DISPUTED if any(row["relation"] == kind for row in rows)), None)):
             continue
         sides: dict[str, list[Line]] = {}
-        for line in lines_of(rows, references.cite):
+        for line in lines_of(distinct(sorted(rows, key=authority), _voice), references.cite):
             sides.setdefault(line.value, []).append(line)
         lead = min(rows, key=lambda row: (row.get("vintage") is not None, row.get("publication_date") or "~"))
         if kind == "conflict" and all("forecast" in (row.get("scope") or "") for row in rows):
@@ -180,6 +185,11 @@ def disputes(findings: Iterable[Row], references: References) -> list[Dispute]:
         title = f"{say.measure(lead)}, {say.period(lead)}"
         found.append(Dispute(kind, title, list(sides.values()), lead["stated_cause"], lead["stated_cause_locator"]))
     return found
+
+
+def _voice(row: Row) -> object:
+    """Within one source, a figure that is repeated or rounded in the same voice is no further side of a dispute."""
+    return row.get("attributed_to"), row.get("unit"), row.get("bound"), row.get("vintage") == "replaced"
 
 
 def _topic(focus: str, rows: list[Row], inquiry: Inquiry, references: References) -> Topic:
@@ -200,18 +210,23 @@ def _sentences(rows: Iterable[Row], references: References) -> list[Sentence]:
     for row in rows:
         same.setdefault(wording_of(row), []).append(row)
     sentences = []
-    for (text, _), found in same.items():
+    for found in same.values():
         remarks = [remark for row in found for remark in row.get("remarks", ())]
         remarks += ["Holds a disputed figure."] * found[0]["sentence_disputed"]
         remarks += ["Holds another figure that was rejected in review."] * found[0]["sentence_rejected"]
         figures = [row for row in found if row.get("value") is not None and row.get("content_type") != "technical"]
         checks = dict.fromkeys([*map(say.standing, found), *({say.NO_PERIOD} & set(map(say.period, figures)))])
-        sentences.append(Sentence(text, references.cite(found), *_byline(found[0]), "; ".join(checks), remarks))
+        sentences.append(replace(_told(found[0], references.cite(found)), checks="; ".join(checks), remarks=remarks))
     return sentences
 
 
-def _byline(row: Row) -> tuple[str, str]:
-    return say.day(row.get("publication_date")), row.get("publisher") or say.document(row)
+def _told(row: Row, cites: list[int]) -> Sentence:
+    """A claim with who said it and when. A story's dateline moves to the byline."""
+    text, source = row["claim"], row.get("publisher") or say.document(row)
+    speaker = source if text == row.get("relevant_excerpt") and _FIRST_PERSON.search(text) else ""
+    if (dateline := _DATELINE.match(text)) and (row.get("excerpt_start") or 0) < _OPENING:
+        text, source = text[dateline.end() :], f"{source}, {dateline[1]}"
+    return Sentence(text, cites, say.day(row.get("publication_date")), source, speaker=speaker)
 
 
 def coverage(sources: Iterable[Source], cited: Iterable[Row]) -> list[Row]:

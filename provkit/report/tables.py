@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from hashlib import blake2b
 
 import pandas as pd
@@ -10,6 +11,7 @@ from great_tables import GT, loc, style
 
 from provkit.conflicts import annotate_conflicts
 from provkit.figures.terms import name_key
+from provkit.figures.writing import amounts
 from provkit.records.columns import DISPUTED, Row
 from provkit.records.errors import ClaimError
 from provkit.records.frames import rows_of
@@ -76,20 +78,24 @@ def is_tabular(row: Row) -> bool:
     return row.get("value") is not None and (financial or bool(row.get("sentence_rejected") and row.get("metric")))
 
 
+def months_in(row: Row) -> int:
+    first, last = (row.get(name) for name in ("period_start", "period_end"))
+    return round((date.fromisoformat(last[:10]) - date.fromisoformat(first[:10])).days / 30.4) if first and last else 0
+
+
 def by_measure(rows: Iterable[Row]) -> list[list[Row]]:
-    """Measures in the order they first appear, each in order of time with the rows of a comparison together."""
+    """Measures as they first appear: years before quarters, then in order of time, with a comparison together."""
     measures: dict[object, list[Row]] = {}
     for index, row in enumerate(rows):
         measures.setdefault(row.get("measure_id") or index, []).append(row)
-    for found in measures.values():
-        ends = {row.get("comparison_id"): row.get("period_end") for row in found if row.get("comparison_id")}
-        when = [ends.get(row.get("comparison_id")) or row.get("period_end") or "~" for row in found]
-        keys = [
-            (end, r.get("comparison_id") or "", r.get("publication_date") or "~")
-            for end, r in zip(when, found, strict=True)
-        ]
-        found[:] = [found[index] for index in sorted(range(len(found)), key=keys.__getitem__)]
-    return list(measures.values())
+    compared = {row.get("comparison_id"): row for found in measures.values() for row in found}
+
+    def order(row: Row) -> tuple[int, str, str, str]:
+        comparison = row.get("comparison_id") or ""
+        when = compared.get(comparison, row)
+        return -months_in(when), when.get("period_end") or "~", comparison, row.get("publication_date") or "~"
+
+    return [sorted(found, key=order) for found in measures.values()]
 
 
 def lines_of(rows: Iterable[Row], cite: Cite = lambda rows: []) -> list[Line]:
@@ -98,7 +104,7 @@ def lines_of(rows: Iterable[Row], cite: Cite = lambda rows: []) -> list[Line]:
         sources = Counter(
             comparison for comparison, _ in {(r.get("comparison_id"), r.get("source_url")) for r in found}
         )
-        for row, value in zip(found, say.amounts(found), strict=True):
+        for row, value in zip(found, amounts(found), strict=True):
             checks = say.standing(row) if row.get("quote") or row.get("made_by") == "fallback" else "unchecked"
             line = Line(
                 say.measure(row), say.period(row), value, say.document(row), say.link(row), say.dated(row),

@@ -1,21 +1,14 @@
 """How a claim's figure, period, source and states are put into words, for the report and the panel alike."""
 
-import re
-from collections.abc import Sequence
-from decimal import Decimal
-from functools import cache
 from typing import NamedTuple
 
-from babel.numbers import get_currency_symbol, is_currency
-
-from provkit.figures.units import convert
+from provkit.figures.writing import amount as amount
+from provkit.figures.writing import day as day
+from provkit.figures.writing import measure as measure
 from provkit.records.columns import Row
 from provkit.records.source import public_name
 
 NO_PERIOD = "period not stated"
-_SCALES = ((12, " trillion"), (9, " billion"), (6, " million"), (3, " thousand"))
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_ISO_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d))?")
 _QUOTE = {
     "found": ("quote found", "good"),
     "near_miss": ("quote differs", "bad"),
@@ -68,13 +61,6 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def day(iso: str | None) -> str:
-    """A date at the precision that it was given: "15 Jun 2024", "Jun 2024", "2024" or "undated"."""
-    if not (match := _ISO_DATE.match(iso or "")):
-        return iso or "undated"
-    return f"{(match[3] or '').lstrip('0')} {_MONTHS[int(match[2]) - 1]} {match[1]}".strip()
-
-
 def dated(row: Row) -> str:
     """When the source spoke."""
     if row.get("made_by") in ("tool", "fallback") and row.get("retrieved_at"):
@@ -88,14 +74,6 @@ def period(row: Row) -> str:
 
 def days(row: Row) -> str:
     return " to ".join(day(iso) for iso in dict.fromkeys((row.get("period_start"), row.get("period_end"))) if iso)
-
-
-def measure(row: Row) -> str:
-    if not row.get("metric"):
-        return str(row.get("claim") or "")
-    name = ": ".join(filter(None, (row.get("subject"), row["metric"])))
-    name = name[0].upper() + name[1:] if name.partition(" ")[0].islower() else name  # but eBay stays eBay
-    return f"{name} ({row['scope']})" if row.get("scope") else name
 
 
 def details(row: Row) -> str:
@@ -127,71 +105,3 @@ def link(row: Row) -> str | None:
 def origin(row: Row) -> str:
     """Whose figure it is."""
     return row.get("attributed_to") or row.get("publisher") or document(row)
-
-
-def in_unit(value: float, unit: str | None, wanted: str | None) -> float:
-    """A value in another unit of the same kind."""
-    if unit == wanted:
-        return value
-    zero, one = convert(0.0, wanted)[0], convert(1.0, wanted)[0]
-    return (convert(value, unit)[0] - zero) / (one - zero)
-
-
-def amounts(rows: Sequence[Row]) -> list[str]:
-    """The figures of one measure in one unit and scale, each with the digits that its source printed."""
-    unit = rows[0].get("unit")
-    if any(row.get("unit") != unit and convert(1, row.get("unit"))[1] != convert(1, unit)[1] for row in rows):
-        return [amount(row) for row in rows]
-    figures = [_digits(row, unit) for row in rows]
-    power, word = _scale(figures, unit)
-    if power == 3:  # $412,500 thousand reads better as $412.5 million, and $467 million must not gain zeros
-        trimmed = [[number.normalize() for number in numbers] for numbers in figures]
-        if _scale(trimmed, unit)[0] >= 6 or len({row.get("precision") for row in rows}) > 1:
-            figures, (power, word) = trimmed, (6, " million")
-    return [
-        " ".join(filter(None, (row.get("bound"), " to ".join(_written(n.scaleb(-power), word, unit) for n in numbers))))
-        for row, numbers in zip(rows, figures, strict=True)
-    ]
-
-
-def amount(row: Row) -> str:
-    return amounts([row])[0] if row.get("value") is not None else ""
-
-
-def _scale(figures: list[list[Decimal]], unit: str | None) -> tuple[int, str]:
-    """The largest scale that shows every significant digit within two decimals."""
-    finest = min(int(number.as_tuple().exponent) for numbers in figures for number in numbers)
-    largest = max(number.adjusted() for numbers in figures for number in numbers)
-    scales = [(power, word) for power, word in _SCALES if largest >= max(power, 6) and finest >= power - 2]
-    return scales[0] if scales and (_symbol(unit) or scales[0][0] > 3) else (0, "")
-
-
-def _digits(row: Row, unit: str | None) -> list[Decimal]:
-    """The value, and the top of its range, with an exponent that says which digit is the last significant one."""
-    numbers = []
-    for value in (row["value"], row.get("value_high")):
-        if value is not None:
-            number = Decimal(f"{in_unit(value, row.get('unit'), unit):.15g}").normalize()
-            if row.get("precision") and row.get("unit") == unit and number.is_finite():
-                last = Decimal(f"{row['precision']:.3g}").adjusted()
-                if number.adjusted() - 15 < last < int(number.as_tuple().exponent):
-                    number = number.quantize(Decimal(1).scaleb(last))
-            numbers.append(number)
-    return numbers
-
-
-def _written(number: Decimal, scale: str, unit: str | None) -> str:
-    sign, digits = "-" * (number < 0), f"{abs(number):,f}{scale}"
-    if unit and (symbol := _symbol(unit)):
-        per = unit.partition("/")[2]
-        return f"{sign}{symbol}{digits}" + (f" per {per}" if per else "")
-    return f"{sign}{digits}{unit if unit == '%' else f' {unit}' if unit else ''}"
-
-
-@cache
-def _symbol(unit: str | None) -> str:
-    code = (unit or "").partition("/")[0]
-    if not (len(code) == 3 and code.isupper() and is_currency(code)):
-        return ""
-    symbol = get_currency_symbol(code, "en_US")
-    return symbol if len(symbol) == 1 and code != "JPY" else f"{code} "  # a bare ¥ could be yen or yuan

@@ -10,7 +10,6 @@ from provkit.records.errors import ProvkitError
 from provkit.report import wording as say
 from provkit.report.page import data_url, environment, without_maths
 from provkit.review.worklist import Worklist
-from provkit.sources.images import page_image
 from provkit.store import Store
 from provkit.workflows.reviewing import Scope
 
@@ -61,6 +60,8 @@ class ReviewPanel(anywidget.AnyWidget):
         self.send(reply)
 
     def _picture(self, id: str, whole: bool) -> str:
+        from provkit.sources.images import page_image  # the panel opens sooner without the PDF libraries
+
         store, row = self._worklist.store, self._worklist.rows[id]
         content, document = store.content(row["snapshot"]), store.document(row["snapshot"])
         return data_url("png", page_image(content, document, row["excerpt_start"], row["excerpt_end"], not whole))

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from provkit.agents.citing import citable
-from provkit.conflicts import annotate_conflicts
-from provkit.records.columns import DISPUTED, Row
+from provkit.conflicts.annotate import disputed
+from provkit.records.columns import Row
 from provkit.records.errors import ClaimError
 from provkit.records.figure import Statement
-from provkit.records.frames import frame_of, rows_of
+from provkit.records.frames import frame_of
+from provkit.records.memory import uncollected
 from provkit.records.source import Source
 from provkit.report import wording as say
 from provkit.review import evidence
@@ -53,10 +54,12 @@ def risk(row: Row) -> str | None:
 class Worklist:
     """Every command is on disk when it returns, and returns words that say what it did."""
 
+    @uncollected()
     def __init__(self, store: Store, scope: Scope = None) -> None:
         self._stored: set[str] = set()
         self.store, self._whole_study = store, scope is None
         self.rows = {row["claim_id"]: row for row in reviewing.scoped_rows(store, scope)}
+        self._reviews = {claim: row.get("review") for claim, row in self.rows.items()}  # quick to count at each key
         self.marked: dict[str, None] = {}
         self._undo: list[tuple[str, Callable[[], object]]] = []
         self._offered: list[tuple[Source, Statement]] = []
@@ -66,25 +69,26 @@ class Worklist:
     def _relate(self) -> None:
         """Find who disputes whom, among these claims and the study's others."""
         known = self.rows if self._whole_study else {r["claim_id"]: r for r in self.store.claim_rows()} | self.rows
-        related = annotate_conflicts(frame_of(known.values()))
-        self._rivals: dict[str, list[Row]] = {}
-        for row, found in zip(
-            known.values(), rows_of(related[["comparison_id", "relation", "stated_cause"]]), strict=True
-        ):
-            row |= found
-            if row["relation"] in DISPUTED:
-                self._rivals.setdefault(row["comparison_id"], []).append(row)
+        rows = list(known.values())
+        self._disputes = {rows[at]["claim_id"]: notes for at, notes in disputed(frame_of(rows)).items()}
+        self._rivals: dict[str | None, list[Row]] = {}
+        for row in rows:
+            notes = self._disputes.get(row["claim_id"])
+            row["relation"] = notes and notes.relation
+            if notes:
+                self._rivals.setdefault(notes.comparison_id, []).append(row)
 
     def _reload(self, ids: Sequence[str]) -> None:
         for row in self.store.claim_rows(ids):
             self.rows.setdefault(row["claim_id"], {}).update(row)
+            self._reviews[row["claim_id"]] = row["review"]
             self._stored.add(row["claim_id"])
 
     def view(self) -> Row:
         first = self.at // WINDOW * WINDOW
         ids = self.shown[first : first + WINDOW]
         self._reload(ids)  # a cell, or another panel, may have decided since
-        reviews = Counter(row.get("review") for row in self.rows.values())
+        reviews = Counter(self._reviews.values())
         window = [evidence.brief(self.rows[i]) | {"risk": risk(self.rows[i]), "marked": i in self.marked} for i in ids]
         return {
             "window": window,
@@ -101,11 +105,12 @@ class Worklist:
         }
 
     def _detail(self, row: Row) -> Row:
-        rivals = self._rivals.get(row["comparison_id"], []) if row["relation"] in DISPUTED else []
+        notes = self._disputes.get(row["claim_id"])
+        rivals = self._rivals[notes.comparison_id] if notes else []
         sides = {(r["value"], r["source_url"]): r for r in (*reversed(rivals), row)} if rivals else {}
         return evidence.detail(self.store, row) | {
             "relation": row["relation"],
-            "cause": row["stated_cause"],
+            "cause": notes and notes.stated_cause,
             "sides": [
                 evidence.brief(r) for r in sorted(sides.values(), key=lambda r: r.get("publication_date") or "~")
             ],
@@ -153,7 +158,7 @@ class Worklist:
     def _open(self) -> list[str]:
         """What "accept all" would accept. It overturns a rejection only when rejections were asked for."""
         settled = ("accepted",) if self.filter == "rejected" else _DECIDED
-        return [claim for claim in self.shown if self.rows[claim].get("review") not in settled]
+        return [claim for claim in self.shown if self._reviews[claim] not in settled]
 
     def accept_all(self) -> str:
         self._reload(self.shown)

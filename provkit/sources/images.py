@@ -2,20 +2,22 @@
 
 import ctypes
 import io
+from math import ceil
 from typing import Any
 
 import pypdfium2.raw as pdfium
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image, ImageChops
 from rapidfuzz.distance import Indel
 
 from provkit.records.document import Document
 from provkit.records.errors import SourceError
 from provkit.sources.pdf_blocks import parts_of
-from provkit.sources.pdf_glyphs import RAISED, Box, Glyphs, opened
+from provkit.sources.pdf_glyphs import RAISED, Box, Glyphs, Piece, opened
 
 _PIXELS = 1400  # along the page's longer side
 _HIGHLIGHT = (255, 226, 92)
-_MARGIN, _HEADROOM = 70, 420  # pixels kept around a crop, and at most above a cell to show its headers
+_COLOURS = 64
+_MARGIN, _TITLE, _HEADROOM = 60, 50, 560  # pixels: around a crop, above a table, and at most from its top to a cell
 
 
 def page_image(content: bytes, document: Document, start: int, end: int, crop: bool) -> bytes:
@@ -27,32 +29,40 @@ def page_image(content: bytes, document: Document, start: int, end: int, crop: b
     context = block.start if block and block.kind == "table" else start
     with opened(content) as pdf:
         page = pdf[place.number - 1]
-        bitmap = page.render(scale=_PIXELS / max(page.get_size()))
-        image = bitmap.to_pil().convert("RGB").copy()
+        scale = _PIXELS / max(page.get_size())
+        size = ceil(page.get_width() * scale), ceil(page.get_height() * scale)
         with Glyphs(page.raw) as glyphs:
-            indices = _character_indices(glyphs, text)
-            marked, above = (
-                _rectangles(
-                    page, image.size, glyphs.boxes([index for at, index in indices if low <= place.start + at < high])
-                )
-                for low, high in ((start, end), (context, end))
+            pieces = [piece for part in parts_of(glyphs) for line in part.lines for piece in line.pieces]
+            indices = _character_indices(glyphs, pieces, text)
+            chosen = [index for at, index in indices if start <= place.start + at < end]
+            opening = [index for at, index in indices if place.start + at >= context][:1]
+            marked, above, lines = (
+                _rectangles(page, size, glyphs.boxes(found)) for found in (chosen, opening, [p.start for p in pieces])
             )
+        top, bottom = _strip(marked, above, lines, size[1]) if crop and marked else (0, size[1])
+        bitmap = page.render(scale=scale, crop=(0, (size[1] - bottom) / scale, 0, top / scale), rev_byteorder=True)
+        image = bitmap.to_pil().convert("RGB")
         bitmap.close()
-    tint = Image.new("RGB", image.size, "white")
-    for rectangle in marked:
-        ImageDraw.Draw(tint).rectangle(rectangle, _HIGHLIGHT)
-    image = ImageChops.multiply(image, tint)
-    if crop and marked:
-        top = max(min(box[1] for box in above), min(box[1] for box in marked) - _HEADROOM) - _MARGIN
-        image = image.crop((0, max(top, 0), image.width, min(max(box[3] for box in marked) + _MARGIN, image.height)))
+    plain = image.copy()
+    for left, high, right, low in marked:
+        patch = plain.crop((left, high - top, right + 1, low - top + 1))
+        image.paste(ImageChops.multiply(patch, Image.new("RGB", patch.size, _HIGHLIGHT)), (int(left), int(high - top)))
     png = io.BytesIO()
-    image.save(png, "PNG")
+    image.quantize(_COLOURS, Image.Quantize.FASTOCTREE).save(png, "PNG")  # a third of the bytes, in less time
     return png.getvalue()
 
 
-def _character_indices(glyphs: Glyphs, text: str) -> list[tuple[int, int]]:
+def _strip(marked: list[Box], above: list[Box], lines: list[Box], height: int) -> tuple[float, float]:
+    """The top and bottom of a crop: from above the table's title where that is near, and never through a line."""
+    top = min(box[1] for box in marked)
+    top = next((box[1] - _TITLE for box in above if 0 < top - box[1] <= _HEADROOM), top) - _MARGIN
+    bottom = max(box[3] for box in marked) + _MARGIN
+    shown = [line for line in (*lines, *marked) if line[3] > top and line[1] < bottom]
+    return max(min(line[1] for line in shown) - 2, 0), min(max(line[3] for line in shown) + 2, height)
+
+
+def _character_indices(glyphs: Glyphs, pieces: list[Piece], text: str) -> list[tuple[int, int]]:
     """Offsets in a page's text, each with its PDFium character. They differ in order, spaces, hyphens and furniture."""
-    pieces = [piece for part in parts_of(glyphs) for line in part.lines for piece in line.pieces]
     drawn = [index for piece in pieces for index in range(piece.start, piece.end) if not glyphs.text[index].isspace()]
     read = [at for at, character in enumerate(text) if not character.isspace()]
     ours, theirs = "".join(text[at] for at in read), "".join(glyphs.text[index] for index in drawn)

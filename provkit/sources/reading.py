@@ -1,6 +1,5 @@
 """All the work on one source's bytes, packed for the study. This is what runs in worker processes."""
 
-import gc
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,6 +10,7 @@ from provkit import sources
 from provkit.figures.ledger import ENGINE_VERSION, Ledger
 from provkit.records.document import Document
 from provkit.records.errors import SourceError
+from provkit.records.memory import uncollected
 from provkit.records.source import Source
 from provkit.sources.passages import Excerpt, passages
 
@@ -74,10 +74,9 @@ def facts_of(document: Document) -> dict[str, Any]:
     } | {name: getattr(document, name) for name in ("publisher", "subject", "kind", "publication_date", "date_origin")}
 
 
+@uncollected()
 def read_source(source: Source, content: bytes, name: str, media_type: str | None, url: str | None) -> Outcome:
     """Never raises: whatever goes wrong with one source becomes its reason."""
-    collecting = gc.isenabled()
-    gc.disable()  # reading makes millions of small tuples and few cycles, so collecting meanwhile only costs time
     try:
         document = sources.read(content, name, media_type, url)
         reading = Reading.of(Ledger.read(overridden(document, source.overrides), source.key))
@@ -86,6 +85,3 @@ def read_source(source: Source, content: bytes, name: str, media_type: str | Non
         return Outcome.failure(str(error))
     except Exception as error:
         return Outcome.failure(f"provkit's reader failed on it ({type(error).__name__})")
-    finally:
-        if collecting:
-            gc.enable()

@@ -15,6 +15,7 @@ from provkit.evidence.amounts import same_period, unit_kind
 from provkit.evidence.matching import Finding
 from provkit.evidence.support import worst
 from provkit.figures.numbers import uses_decimal_comma
+from provkit.figures.writing import day
 from provkit.records.columns import Row
 from provkit.records.document import Document
 from provkit.records.errors import SourceError
@@ -215,8 +216,8 @@ def _deciding(reading: list[Located]) -> Located:
 
 def _is_credited(found: Located, credit: str) -> bool:
     source, figure = found.source, found.finding.printed
-    names = (source.document_name, figure and figure.attributed_to)
-    return any(f"{name}, {source.publication_date or 'undated'}" in " ".join(credit.split()) for name in names if name)
+    names = (source.document_name, source.publisher, figure and figure.attributed_to)
+    return any(f"{name}, {day(source.publication_date)}" in " ".join(credit.split()) for name in names if name)
 
 
 def _shown(reference: Reference) -> str:

@@ -11,8 +11,8 @@ from provkit.workflows.audit_reading import NO_PERIOD, Assertion
 
 _MARKDOWN_REMARK = re.compile(rb"<!-- apparatus -->(?:(?!<!-- ).)*+<!-- /apparatus -->|^  - .*?$", re.S | re.M)
 _HTML_REMARK = "//*[@data-apparatus] | //ol[@class='references']/li/*[position() > 1]"
-_DISPUTE = re.compile(r" (?:is disputed:|was printed as) ")
-_DATED = re.compile(r"(?<=, undated\)) |(?:(?<=\d{4}\))|(?<=-\d\d\))) ")
+_DISPUTE = re.compile(r" (?:(?:is|are) disputed:|(?:was|were) printed as) ")
+_DATED = re.compile(r"(?<=, undated\)) |(?<=\d{4}\)) ")
 _NEXT_SIDE = re.compile(r"^(?:against|and later as) ")
 
 
@@ -45,5 +45,7 @@ def in_plain_words(assertions: list[Assertion]) -> Iterator[Assertion]:
             and _DISPUTE.search(following.claims[0])
         ):
             yield assertion._replace(cites=following.cites)  # a sentence shares its markers with the dispute after it
+        elif text.endswith(").") and " were " in text:
+            yield assertion._replace(claims=(" was ".join(text.rsplit(" were ", 1)),))
         else:
             yield assertion

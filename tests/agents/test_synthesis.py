@@ -12,7 +12,7 @@ from provkit.records.synthesis import CitedSentence
 QUESTION = "How is Kestrel Cider doing?"
 DISPUTE = (
     "Kestrel Cider: revenue (2024) is disputed: "
-    "$412 million (Orchard Review, 2025-02-10) against $398 million (Press Weekly, 2025-03-05)."
+    "$412 million (Orchard Review, 10 Feb 2025) against $398 million (Press Weekly, 5 Mar 2025)."
 )
 
 
@@ -214,5 +214,5 @@ def test_many_claims_are_summarised_in_stages_that_keep_their_ids(study, fake):
     synthesis = synthesize(study._store, "Parcels?", claims, fake.agent())
     assert [len(request.data.get("claims", ())) for request in fake.requests] == [60, 60, 10, 0]
     assert (synthesis.share_preserved, synthesis.share_cited, synthesis.left_out) == (1, 1, ())
-    said = dict(zip(claims["claim_id"], claims["claim"], strict=True))
+    said = {row.claim_id: f"{row.subject}: parcels were {row.value:,.0f} (2024)." for row in claims.itertuples()}
     assert synthesis.summary and all(said[cited] == text for text, (cited,) in synthesis.summary)

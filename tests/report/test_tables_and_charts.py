@@ -4,9 +4,9 @@ from great_tables import GT
 from lxml import html
 
 import provkit as pk
+from provkit.figures.writing import amounts
 from provkit.records.frames import rows_of
 from provkit.report.charts import points_of, series_in, strokes
-from provkit.report.wording import amounts
 
 
 def frame(*claims):

@@ -377,7 +377,7 @@ def test_no_layout_loses_a_word_or_breaks_a_span(seed):
 
 
 def highlight(image):
-    red, _, blue = image.split()
+    red, _, blue = image.convert("RGB").split()
     return ImageChops.subtract(red, blue).point(lambda value: 255 * (value > 100)).getbbox()
 
 
