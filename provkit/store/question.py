@@ -92,7 +92,10 @@ def read_question(
         if places := _naming(name, [word[0] for word in words], text.islower()):
             subjects.add(name)
             naming |= places
-    wordings = _wordings() | {terms(name): (*_wordings().get(terms(name), ()), *g) for g in own_synonyms for name in g}
+    wordings = dict(_wordings())
+    for group in own_synonyms:
+        joined = tuple(wording for name in group for wording in (name, *wordings.get(terms(name), ())))
+        wordings |= dict.fromkeys(map(terms, joined), joined)
     first_words = {name.split()[0].casefold() for name in names if name[:1].isupper()}
     return Question(
         _concepts(text, [word for index, word in enumerate(words) if index not in naming], wordings, first_words),
