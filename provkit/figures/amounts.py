@@ -191,6 +191,9 @@ _BEFORE_HYPHEN = re.compile(r"(?:\b[0-9.]+[A-Za-z]{1,3}|-to|\b(?:sub|top|under|o
 def _read_left(amount: Quantity, text: str, floor: int, context: Context) -> bool:
     """Take in a sign and a currency. False when the number is the tail of a word, a code or a time."""
     start = amount.start
+    if start > floor and text[start - 1] == "$" and _PLAIN_BEFORE.match(text, start - 1):  # the usual sum of money
+        amount.start, amount.unit = start - 1, context.dollar
+        return True
     if (
         not start
         or _PLAIN_BEFORE.match(text, start)

@@ -1,6 +1,7 @@
 """Whether a statement is financial, technical or news."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from provkit.figures.units import is_physical
@@ -19,6 +20,11 @@ def content_type(text: str, figure: Figure | None = None) -> Literal["financial"
         return "technical"
     if unit and len(code := unit.partition("/")[0]) == 3 and code.isupper():
         return "financial"
+    return _by_words(text)
+
+
+@lru_cache(maxsize=1)  # a sentence is asked about once for each of its figures
+def _by_words(text: str) -> Literal["financial", "news", "technical"]:
     words = _WORD.findall(text.lower())
     financial, technical = len(_FINANCIAL.intersection(words)), len(_TECHNICAL.intersection(words))
     return "technical" if technical > financial else "financial" if financial else "news"

@@ -1,8 +1,8 @@
 """What a whole document settles for each of its figures."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from provkit.figures.fiscal import FiscalCalendar, fiscal_calendar
 from provkit.figures.numbers import currency_code, uses_decimal_comma
@@ -19,8 +19,7 @@ _NAMED_DOLLAR = re.compile(r" dollar(?<=[a-z.] dollar)| in [a-z]{2}d\b")
 _ONLY_SOME = re.compile(r"denominated|held|hedg|convert|translat|borrow")
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(NamedTuple):
     published: str | None = None  # ISO text, as precise as the source
     fiscal: FiscalCalendar | None = None
     dollar: str = "USD"  # what a bare "$" means

@@ -3,6 +3,7 @@
 import re
 from calendar import monthrange
 from datetime import date
+from functools import lru_cache
 
 from provkit.figures.vocabulary import any_of, lowered, meanings, spaced
 
@@ -50,6 +51,7 @@ def day_in(year: int, printed: str) -> date | None:
     return _valid(year, month, int(day[0])) if day else month_end(year, month)
 
 
+@lru_cache(maxsize=1024)
 def month_end(year: int, month: int) -> date:
     """The month's last day. Months outside 1 to 12 run into other years."""
     year, index = divmod(year * 12 + month - 1, 12)

@@ -56,14 +56,17 @@ def with_notes(statements: Sequence[Statement], document: Document, context: Con
         words = frozenset(terms(metric)) - {"total"}
         return [(note, named) for note in notes if (named := bool(words) and words <= note.topic) or note.whole]
 
+    @cache
+    def fitting(metric: str, in_period: frozenset[int]) -> list[tuple[_Note, bool]]:
+        return [pair for pair in concerning(metric) if pair[0].start in in_period] if in_period else []
+
     def note_for(statement: Statement, figure: Figure) -> _Note | None:
         if figure.vintage or not context.subject:
             block = document.block_at(statement.start)
             if block in beside and (figure.vintage or beside[block].kind == "method"):
                 return beside[block]
-        in_period = covering(figure.period)
-        fitting = [pair for pair in concerning(figure.metric or "") if pair[0].start in in_period] if in_period else []
-        return _best(fitting, figure, statement.excerpt) if fitting else None
+        found = fitting(figure.metric or "", covering(figure.period))
+        return _best(found, figure, statement.excerpt) if found else None
 
     noted = list(statements)
     for index, statement in enumerate(statements):
@@ -135,11 +138,11 @@ def _latest(statements: Sequence[Statement]) -> date | None:
 
 def _best(notes: list[tuple[_Note, bool]], figure: Figure, excerpt: str) -> _Note | None:
     """The weightiest note, and of those one that names the figure's measure."""
-    general = None
+    general, printed = None, ""
     for note, named in notes:
         if general and general.weight > note.weight:
             break
-        if note.part and note.part not in excerpt.lower().replace("-", " "):
+        if note.part and note.part not in (printed := printed or excerpt.lower().replace("-", " ")):
             continue
         if named and (
             note.kind == "restatement" or note.topic.issubset(terms(f"{figure.metric} {figure.scope or ''}"))

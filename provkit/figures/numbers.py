@@ -1,7 +1,7 @@
 """Numerals, number words, scales and currencies: the parts that sentences and table cells share."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from provkit.figures.vocabulary import any_of, meanings
 
@@ -36,7 +36,8 @@ def read_numeral(numeral: str, decimal_comma: bool | None = False) -> tuple[str,
     if numeral.isascii() and numeral.isdigit():
         return numeral, 0
     numeral = _GROUP_SPACES.sub("", numeral).replace("·", ".")
-    point, comma = _POINT_STYLE.fullmatch(numeral), _COMMA_STYLE.fullmatch(numeral)
+    point = _POINT_STYLE.fullmatch(numeral)
+    comma = None if point and decimal_comma is False else _COMMA_STYLE.fullmatch(numeral)
     if point and comma and not numeral.isdigit() and decimal_comma is None:
         return None
     if not numeral or not (match := (comma or point) if decimal_comma else (point or comma)):
@@ -53,37 +54,39 @@ def read_number(numeral: str, power: int = 0, decimal_comma: bool | None = False
     return float(f"{digits}e{power - decimals}"), float(f"1e{power - decimals}")
 
 
+@lru_cache(maxsize=256)
 def scale_power(word: str) -> int:
     """The power of ten that a scale word or letter stands for, or 0 for any other text."""
     word = " ".join(word.lower().split())
     return SCALES.get(word) or SCALE_LETTERS.get(word, 0)
 
 
+@lru_cache(maxsize=1024)
 def currency_code(printed: str, dollar: str = "USD") -> str | None:
     """The ISO 4217 code for a sign, code or name: "€", "KES", "Swiss francs". A bare dollar is `dollar`."""
     printed = " ".join(printed.split())
     code = _SIGNS.get(printed) or _NAMES.get(printed.lower())
-    if not code and (" " in printed or (len(printed) == 3 and printed.isupper())):
+    if not code and " " in printed:
         code = _world_currencies().get(printed.lower())
+    elif not code and len(printed) == 3 and printed.isupper() and printed in _codes_in_use():
+        code = printed
     return dollar if code == "$" else code
 
 
 @cache
-def _world_currencies() -> dict[str, str]:
-    from babel import Locale, core, numbers  # only rarer currencies pay for this import
+def _codes_in_use() -> set[str]:
+    from babel.core import get_global  # only rarer currencies pay for this import
 
-    in_use = {
-        code
-        for history in core.get_global("territory_currencies").values()
-        for code, _, withdrawn, tender in history
-        if tender and not withdrawn
-    }
-    english = Locale("en")
-    return {
-        name.lower(): code
-        for code in sorted(in_use)
-        for name in (code, *(numbers.get_currency_name(code, count, english) for count in (1, 2)))
-    }
+    histories = get_global("territory_currencies").values()
+    return {code for history in histories for code, _, withdrawn, tender in history if tender and not withdrawn}
+
+
+@cache
+def _world_currencies() -> dict[str, str]:
+    from babel import Locale, numbers
+
+    english, codes = Locale("en"), sorted(_codes_in_use())
+    return {numbers.get_currency_name(code, count, english).lower(): code for code in codes for count in (1, 2)}
 
 
 _DECIMAL_COMMA = re.compile(

@@ -235,31 +235,36 @@ _EDGE = spaced(
 )
 _YEAR_END = spaced(r" (?:fiscal )?year(?: |-)end\b")
 # Most numbers and ordinals open no period. One look at what follows them spares trying every rule.
+# It starts at the character before, because a search skips ahead quickly only to a set of characters.
 _OPENER = spaced(
-    rf"\b(?:(?=[0-9])(?<![0-9][.,])(?:{YEAR}"
+    rf"\W(?:(?=[0-9])(?<![0-9][.,])(?:(?P<year>{YEAR})"
     rf"|[0-9]{{1,2}}(?=[qh]|m ?[f0-9]|st|nd|rd|th|[-–/.][0-9]++(?:[-/.\s]|\Z)|\.?(?: |-){MONTH}))"
     rf"|{_COUNT}(?=-?(?: ?(?:month|week|year|fiscal|quarter)| and | to [0-9]))"
     rf"|[qh][1-4]|[fc]y|a(?= [yqm])|{any_of([*_LISTS['openers'], *MONTHS, *_ORDINALS])}\b)"
 )
+_YEAR_FIRST = (_label_with_its_end, _part, _coded, _numeric_day, _marked_year, _bare_year)
+_YEAR_RULES, _MONTH_RULES = ([rule for rule in _RULES if rule[1] in fit] for fit in (_YEAR_FIRST, (_day, _month)))
 _JOIN = spaced(rf"{_AND}(?:in |for )?(?:the )?| or | (?:compared (?:to|with)|versus|vs\.?) (?:the )?")
 _THROUGH = spaced(rf" ?{_DASH} ?| (?:to|through|until|till) ")
 _BETWEEN, _COMBINED = spaced(r"\bbetween $"), spaced(r" (?:combined|together)\b")
 
 
 def _read(text: str, lower: str) -> Iterator[_Reading]:
-    position = 0
-    while opener := _OPENER.search(lower, position):
-        start, position = opener.span()
+    position, padded = 0, f" {lower}"
+    while opener := _OPENER.search(padded, position):
+        start, position = opener.start(), opener.end() - 1
         edge = _EDGE.match(lower, start)
-        for pattern, read in _RULES:
-            if (match := pattern.match(lower, edge.end() if edge else start)) and (shapes := read(match, text)):
+        inner = edge.end() if edge else start
+        for pattern, read in _YEAR_RULES if opener["year"] else _MONTH_RULES if opener[0][1:] in MONTHS else _RULES:
+            if (match := pattern.match(lower, inner)) and (shapes := read(match, text)):
                 parts = match.groupdict()
                 year = _printed(match, text, "year") if parts.get("year") else parts.get("short")
                 side, position = (edge["edge"] or "end") if edge else "", match.end()
                 if shapes[0].kind == "year" and (year_end := _YEAR_END.match(lower, position)):
                     side, position = "end", year_end.end()
                 whole = len(shapes) == 1 and shapes[0].words.lower() in " ".join(lower[start:position].split())
-                yield from (_Reading(start, position, shape, year, whole, side) for shape in shapes)
+                for shape in shapes:
+                    yield _Reading(start, position, shape, year, whole, side)
                 break
 
 
@@ -267,9 +272,10 @@ def _lend(readings: list[_Reading], lower: str) -> list[_Reading]:
     """Complete lists: "May and June 2024" shares a year, and "year ended 30 June 2024 and 2023" shares a shape."""
     for index in range(len(readings) - 2, -1, -1):
         this, following = readings[index : index + 2]
+        if this.year or not following.year or this.shape.kind in ("earlier", "fixed"):
+            continue
         gap = this.end, following.start
-        joined = this.start == following.start or _JOIN.fullmatch(lower, *gap) or _THROUGH.fullmatch(lower, *gap)
-        if joined and not this.year and following.year and this.shape.kind not in ("earlier", "fixed"):
+        if this.start == following.start or _JOIN.fullmatch(lower, *gap) or _THROUGH.fullmatch(lower, *gap):
             readings[index] = this._replace(year=following.year, whole=False)
     opening = readings[0]
     if opening.start < 8 and opening.shape.kind == "year":  # "In 2019, sales peaked in August"
@@ -343,6 +349,7 @@ def _days_in(shape: _Shape, year: int, calendar: FiscalCalendar | None) -> Days:
     return (start, end) if start <= end else None
 
 
+@lru_cache(maxsize=4096)
 def _days(shape: _Shape, year: str | None, context: Context, ahead: bool) -> Days:
     today, words = _today(context), shape.words.lower()
     if shape.kind in ("fixed", "earlier"):
@@ -394,7 +401,7 @@ def mentions(text: str, lower: str, context: Context, ahead: bool = False) -> li
     if not (readings := list(_read(text, lower))):
         return found
     previous: _Reading | None = None
-    for reading in _lend(readings, lower):
+    for reading in _lend(readings, lower) if len(readings) > 1 else readings:
         mention = _mention(reading, text, context, ahead)
         if previous and _is_range(previous, reading, lower):
             first, last = found[-1].period, mention.period

@@ -1,6 +1,7 @@
 """A noun phrase taken apart: whose it is, what it names, and what narrows it."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from provkit.figures.tagging import ACTIONS, WORDS, is_common
@@ -30,6 +31,12 @@ _GROWTH_WORDS = WORDS["growth"] | {"compound", "compounded", "annual"}
 
 
 def read_phrase(words: list[str], tags: str) -> Phrase:
+    """Always a new object, since clauses tell a repeated subject from a carried one by identity."""
+    return Phrase._make(_phrase(tuple(words), tags))
+
+
+@lru_cache(maxsize=8192)
+def _phrase(words: Words, tags: str) -> Phrase:
     if tags[0] == "z":  # "this amount" names nothing without the sentence before it
         return Phrase()
     if not tags.strip("N") and not is_common(words[-1].lower()):  # the commonest phrase of all
@@ -71,7 +78,7 @@ def read_phrase(words: list[str], tags: str) -> Phrase:
     )
 
 
-def _split(words: list[str], tags: str) -> tuple[list[str], list[str], list[str]]:
+def _split(words: Words, tags: str) -> tuple[list[str], list[str], list[str]]:
     """The ordinary words, the names and the possessors. Capitals alone don't make "Net Sales" a name."""
     names: list[str] = []
     possessors: list[str] = []

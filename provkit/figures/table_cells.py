@@ -185,9 +185,10 @@ def _phrase_units(phrase: str, dollar: str) -> Units | None:
     return units._replace(share_power=share_power, exceptions=spared)
 
 
+@lru_cache(maxsize=1 << 13)
 def split_units(text: str, dollar: str) -> tuple[str, Units | None, str]:
     """A label's other words, the units that it states, and the words that state them."""
-    if _COUNT_WITH_SHARE.search(text):  # the cells read "198 (48.1)", and the count comes first
+    if "(%)" in text and _COUNT_WITH_SHARE.search(text):  # the cells read "198 (48.1)", and the count comes first
         return trimmed(_COUNT_WITH_SHARE.sub("", text)), None, ""
     for brackets in reversed(list(_BRACKETS.finditer(text))):
         rest, inside = trimmed(f"{text[: brackets.start()]} {text[brackets.end() :]}"), brackets[1].strip()
@@ -208,11 +209,12 @@ def split_units(text: str, dollar: str) -> tuple[str, Units | None, str]:
         return trimmed(text[: scaled.start()]), units, text[scaled.start() :]
     for gap in _TAIL.finditer(text, max(len(text) - 42, 1)):
         rest, tail = text[: gap.start()], text[gap.end() :].strip()
+        if not (units := _spelled_out(tail, dollar)):
+            continue
         # "Revenue £m" is a label with its unit, and "Sales rose to two million." is not.
         is_sentence = text.endswith((".", ":")) or (rest.count(" ") > 5 and not _ANY_CURRENCY.match(tail))
         if gap[0] == " " and (is_sentence or _AMOUNT_BEFORE.search(rest[-5:])):
             continue
-        units = _spelled_out(tail, dollar)
-        if units and (units.power or units.currency or units.unit == "%" or (gap[0] != " " and units.unit)):
+        if units.power or units.currency or units.unit == "%" or (gap[0] != " " and units.unit):
             return trimmed(rest), units, tail
     return text, None, ""

@@ -120,7 +120,7 @@ class Dating:
 
 
 def _when(labels: Iterable[Label]) -> When:
-    return reduce(When.within, (label.when for label in labels), NEVER)
+    return reduce(When.within, [label.when for label in labels if label.when is not NEVER], NEVER)
 
 
 def _edge(words: str) -> Nature | None:

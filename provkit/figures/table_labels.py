@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from provkit.figures.context import Context
 from provkit.figures.table_cells import Units, split_units
 from provkit.figures.table_periods import NEVER, When, split_when
-from provkit.figures.table_words import RAISED, either, has, pattern, trimmed
+from provkit.figures.table_words import RAISED, either, has, may_have, pattern, trimmed
 from provkit.figures.units import unit_named
 from provkit.figures.vocabulary import spaced
 
@@ -33,6 +33,7 @@ _FOOTNOTE = spaced(
     r"|(?<=[a-z)]{2})\([ghlst]\)|\((?:[0-9]{1,2}|[iv]{2,4}|[a-fA-Fijkpr])(?:, ?[0-9a-f]){0,4}\)"
     r"|\((?i:(?:see )?notes?) [0-9][^()]{0,20}\)|\((?i:unaudited|audited|continued)\)|\.{3,}+|(?:\s\.){3,}+"
 )
+_MAY_BE_MARKED = re.compile(rf"[{RAISED}(\[.](?:(?<!\.)|\s?\.)")
 _BRACKETED_AMOUNTS = re.compile(r"\([^()$€£]*+[$€£][^()]*+\)")
 _HAS_AMOUNT = re.compile(r"[$€£] ?\(?[0-9.]|[0-9],[0-9]{3}\b|par value")
 _AMOUNTS_AFTER = re.compile(rf"[,:;(—–] ?(?=[^,:;(—–]{{0,60}}(?:{_HAS_AMOUNT.pattern}))")
@@ -54,7 +55,8 @@ _LONGEST_LABEL = 400
 @lru_cache(maxsize=1 << 14)
 def read_label(text: str, context: Context, in_row: bool = False) -> Label:
     """In a row, a year is often part of a name ("Notes due 2030"), so it counts only alone or after "at"."""
-    words = _FOOTNOTE.sub(" ", text[:_LONGEST_LABEL])
+    words = text[:_LONGEST_LABEL]
+    words = _FOOTNOTE.sub(" ", words) if _MAY_BE_MARKED.search(words) else words
     if "_" in words and " " not in words:  # a column of a data file, such as revenue_usd_m or dose_mg
         *parts, last = (word.upper() if word in ("usd", "eur", "gbp") else word for word in words.split("_"))
         words = f"{' '.join(parts)}{', ' if len(last) > 1 and unit_named(last) else ' '}{last}"
@@ -78,21 +80,27 @@ def read_label(text: str, context: Context, in_row: bool = False) -> Label:
     return Label(text, words, when, units, unit_words, kind, noun, has("measure", words), vintage)
 
 
+@lru_cache(maxsize=1 << 13)
 def _kind(words: str, in_row: bool) -> tuple[Kind | None, str]:
-    per, shares, count = _PER.search(words), pattern("share_count").search(words), _COUNT.search(words)
+    lower = words.lower()
+    per = _PER.search(words) if "per" in lower else None
+    shares = pattern("share_count").search(words) if may_have("share_count", words) else None
+    may_count = may_have("headcount", words) or may_have("counted", words) or may_have("tallied", words)
+    count = _COUNT.search(words) if may_count else None
     if in_row and _STATES_NUMBER.search(words):  # "Shares issued — 515": the cell holds something else
         return None, ""
-    if _PERCENT.search(words):
+    if ("%" in lower or "cent" in lower or "cagr" in lower) and _PERCENT.search(words):
         return "percent", ""
     if shares and not count and not (per and per.start() < shares.start()):
         return "shares", "shares"
     if (per or has("per_share", words)) and not has("used_for", words):
         return "per", per[1].lower().removesuffix("s") if per else "share"
-    if not in_row and has("share_column", words) and not has("not_share_column", words) and words.lower() != "share":
+    if not in_row and has("share_column", words) and not has("not_share_column", words) and lower != "share":
         return "shares", "shares"
     if count and not has("flow", words[: count.start()]):
         noun = count[0].lower().rpartition(" ")[2]
         return "headcount" if has("headcount", count[0]) else "counted", noun if noun.endswith("s") else ""
-    if words.lower().startswith(("number of", "no. of")):
+    if lower.startswith(("number of", "no. of")):
         return "headcount", ""
-    return "unscaled" if _UNSCALED.search(words) else None, ""
+    may_be_unscaled = may_have("unscaled", words) or "ebit" in lower or "equity" in lower
+    return "unscaled" if may_be_unscaled and _UNSCALED.search(words) else None, ""

@@ -31,6 +31,7 @@ _SUMMARY = set(terms(" ".join(word_set("tables", "summary"))))
 _terms = lru_cache(maxsize=1 << 13)(lambda words: frozenset(terms(words)))
 
 
+@lru_cache(maxsize=1024)
 def is_change(label: Label) -> bool:
     """Whether a column holds movements between its neighbours, and not a measure of its own."""
     rest, count = pattern("change").subn("", label.words)
@@ -38,12 +39,19 @@ def is_change(label: Label) -> bool:
 
 
 @lru_cache(maxsize=256)
+def _title(topic: str, is_statement: bool) -> tuple[str, bool, str]:
+    """The topic without "by country" or the like, whether it had that, and what it adds to a cell's names."""
+    topic, of_entities = _BY_ENTITY.subn("", topic)
+    title = "" if is_statement and not has("equity_statement", topic) else _BY_ANYTHING.sub("", topic)
+    return topic, bool(of_entities), title
+
+
 def names_of(
     keys: tuple[tuple[Role, str], ...], sections: tuple[str, ...], column: tuple[str, ...], change: bool,
     caption: Caption, subject: str | None,
 ) -> Names:  # fmt: skip
     """The metric is the nearest label that names a measure, and the other labels narrow it."""
-    topic, of_entities = _BY_ENTITY.subn("", caption.topic)
+    topic, of_entities, title = _title(caption.topic, caption.is_statement)
     row = [_LESS.sub("", words) or words for role, words in keys if role in ("metric", "label") and words]
     narrowing = [words for role, words in keys if role in ("entity", "condition", "period") and words]
     headers = [
@@ -55,7 +63,6 @@ def names_of(
         subject = (row or headers).pop()
     if row and is_a("total", row[-1]) and (sections or headers or topic):
         row.pop()
-    title = "" if caption.is_statement and not has("equity_statement", topic) else _BY_ANYTHING.sub("", topic)
     named = [words for role, words in keys if role == "metric" and words in row]
     labels = [*named, *reversed(row), *reversed(headers), *reversed(sections)]
     candidates = [*labels, title] if len(title.split()) <= _SHORT_TITLE or not subject else labels
@@ -65,22 +72,26 @@ def names_of(
     scope, said = [], set(_terms(metric or ""))
     heading = "" if caption.heading == caption.topic and title else caption.heading
     for words in (*reversed(row), *narrowing, *headers, *reversed(sections), title, heading):
-        is_title = words in (title, heading)
-        if words != metric and (
-            _terms(words) - said - (_SUMMARY if is_title else set()) or (words in row and not _terms(words))
-        ):
+        if not words or words == metric:
+            continue
+        own = _terms(words)
+        if not said.issuperset(own - _SUMMARY if words in (title, heading) else own) or (not own and words in row):
             scope.append(words)
-            said |= _terms(words)
+            said |= own
     return Names(subject, metric and metric + (" change" if change else ""), SCOPES.join(scope) or None)
+
+
+@lru_cache(maxsize=1 << 13)
+def _written(digits: str, places: int) -> str:
+    return f"{int(digits) / 10**places:,.{max(places, 0)}f}"
 
 
 def claim_of(figure: Figure, amount: Amount | None, power: int) -> str:
     """The cell as a sentence, such as "Acme: Revenue was $89,950 million (Year Ended June 30, 2017)"."""
     number = figure.value_text
     if amount:
-        ends = [(amount.digits.lstrip("-"), amount.decimals), *([amount.high] if amount.high else [])]
-        number = " to ".join(f"{int(digits) / 10**places:,.{max(places, 0)}f}" for digits, places in ends)
-        number += _SCALE_NAMES.get(power, "")
+        number = _written(amount.digits.lstrip("-"), amount.decimals)
+        number += (f" to {_written(*amount.high)}" if amount.high else "") + _SCALE_NAMES.get(power, "")
         unit, _, per = (figure.unit or "").partition("/")
         if unit in _SIGNS:
             number = f"{_SIGNS[unit]}{number}{per and f' per {per}'}"

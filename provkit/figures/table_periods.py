@@ -76,18 +76,21 @@ _AROUND_CUT = spaced(
 _ONLY_TIME = spaced(
     r"(?:(?:for|the|fiscal|financial|calendar|years?|quarters?|periods?|months?|ended|ending|and|by)\b ?)*+", re.I
 )
-_HINT = re.compile(rf"[0-9]|year|month|week|quarter|half|ytd|\bas [oa]|\b{MONTH}|^{_ORDINAL}$|^at$")
+_HINT = re.compile(r"[0-9]|year|month|week|quarter|half|ytd")
+_HINT_WORD = re.compile(rf"\W(?:as [oa]|{MONTH}|(?<=^.)(?:{_ORDINAL}|at)$)")
 _LEFT_OVER = re.compile(rf"[0-9]|\b{MONTH}|\b(?:end|prior|previous|last|this)\b")
 _GLUED_YEAR = re.compile(rf"\.(?<=[a-z]\.)(?={YEAR})")  # Feb.2025
 _SHARED_YEAR = spaced(rf"\b([0-3]?[0-9]\.[01]?[0-9]\.) ?[-–] ?([0-3]?[0-9]\.[01]?[0-9]\.)({YEAR})")  # 1.1.-30.6.2024
 _YEAR_TO_DATE = spaced(r"(?:fiscal |first )?(six|nine|twelve|6|9|12)(?: |-)months(?: ended)?", re.I)
 
 
+@lru_cache(maxsize=4096)
 def split_when(text: str, context: Context) -> tuple[str, When]:
     """A header's other words, and its pieces of a period. Of several periods, the latest is taken."""
-    if not _HINT.search(lowered(text)):
+    if not (_HINT.search(lower := lowered(text)) or _HINT_WORD.search(f" {lower}")):
         return text, NEVER
-    lower = lowered(text := _SHARED_YEAR.sub(r"\1\3 - \2\3", _GLUED_YEAR.sub(". ", text)))
+    if "." in text[:-1]:
+        lower = lowered(text := _SHARED_YEAR.sub(r"\1\3 - \2\3", _GLUED_YEAR.sub(". ", text)))
     rest, pieces = text, {}
     for name, piece in _PIECES.items():
         if match := piece.search(lower):
@@ -100,7 +103,7 @@ def split_when(text: str, context: Context) -> tuple[str, When]:
         pieces = {"whole": latest.label, "length": pieces.get("length", "") if latest.start == latest.end else ""}
         for start, end, _ in found:
             rest = f"{rest[:start]}{_CUT * (end - start)}{rest[end:]}"
-    rest = trimmed(_AROUND_CUT.sub(" ", rest))
+    rest = trimmed(_AROUND_CUT.sub(" ", rest) if _CUT in rest else rest)
     return ("" if _ONLY_TIME.fullmatch(rest) else rest), When(**pieces)
 
 

@@ -1,6 +1,7 @@
 """Which unit and scale apply to a cell: its own, its row's, its column's, its section's, or the table's."""
 
 from functools import lru_cache
+from operator import attrgetter
 
 from provkit.figures.context import Context
 from provkit.figures.table_captions import Caption
@@ -12,7 +13,7 @@ from provkit.figures.table_words import has
 from provkit.figures.terms import terms
 
 _VAGUE, _SHARE = set(terms("data amounts figures information count number")), set(terms("share par"))
-_UNSTATED = Units()
+_UNSTATED, _UNITS = Units(), attrgetter("units")
 _UNSCALED_DIGITS = 7  # a whole number this long is not in thousands or millions unless a line says so
 
 
@@ -73,7 +74,7 @@ class Measuring:
 
     def _unit(self, amount: Amount, labels: tuple[Label, ...], mark: str | None, line: Units) -> tuple[str | None, int]:
         money_above = mark if mark != "%" else None
-        own = next((label.units for label in labels if label.units), _UNSTATED)
+        own = next(filter(None, map(_UNITS, labels)), _UNSTATED)
         whole_digits = len(amount.digits.lstrip("-")) - amount.decimals
         kind, noun = _kind(amount, whole_digits, labels, money_above, bool(line.power))
         currency = amount.currency or own.currency or money_above or line.currency or self._sign

@@ -3,10 +3,11 @@
 import re
 from functools import cache, lru_cache
 
-from provkit.figures.vocabulary import any_of, word_set
+from provkit.figures.vocabulary import any_of, lowered, word_set
 
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳ˒*†‡§"
 _EDGES = " ,;:.-–—/|&"
+_WORD_OR_MARK = re.compile(r"[^\W_]+|\S")
 _EMPTY_BRACKETS = re.compile(r"[(\[][ ,;/]*+[)\]]")
 
 
@@ -20,14 +21,33 @@ def pattern(key: str) -> re.Pattern[str]:
     return re.compile(either(key), re.IGNORECASE)
 
 
+@cache
+def _spellings(key: str) -> frozenset[str]:
+    return frozenset(entry + ending for entry in word_set("tables", key) for ending in ("", "s"))
+
+
+@cache
+def _first_words(key: str) -> frozenset[str]:
+    return frozenset(_WORD_OR_MARK.findall(entry)[0] for entry in _spellings(key))
+
+
+@lru_cache(maxsize=1 << 13)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD_OR_MARK.findall(lowered(text)))
+
+
+def may_have(key: str, text: str) -> bool:
+    """Whether the text has the first word of some entry: a test many times quicker than a search."""
+    return not _first_words(key).isdisjoint(_words(text))
+
+
 @lru_cache(maxsize=1 << 15)
 def has(key: str, text: str) -> bool:
-    return pattern(key).search(text) is not None
+    return may_have(key, text) and pattern(key).search(text) is not None
 
 
-@lru_cache(maxsize=1 << 15)
 def is_a(key: str, text: str) -> bool:
-    return pattern(key).fullmatch(text.strip(" .:")) is not None
+    return lowered(text.strip(" .:")) in _spellings(key)
 
 
 def trimmed(text: str) -> str:

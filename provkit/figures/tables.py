@@ -8,11 +8,11 @@ from provkit.figures.content import content_type
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
 from provkit.figures.table_captions import Caption, caption_of, labels_above, standing_units
-from provkit.figures.table_cells import LONGEST_CELL, Amount, Units
+from provkit.figures.table_cells import LONGEST_CELL, Amount, Bound, Units
 from provkit.figures.table_dating import REPORTS, Dating
 from provkit.figures.table_headers import YEAR_CELL, Entry, Panel, panels_of
 from provkit.figures.table_labels import NO_LABEL, Label, Vintage
-from provkit.figures.table_names import claim_of, is_change, names_of
+from provkit.figures.table_names import Names, claim_of, is_change, names_of
 from provkit.figures.table_rows import Line, lines_of
 from provkit.figures.table_units import Measuring
 from provkit.figures.table_words import has, is_a
@@ -21,6 +21,7 @@ from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Statem
 
 _LONGEST_LOCATOR_TITLE = 80
 _EXHIBIT = re.compile(r"[0-9]{1,3}\.[0-9.]{1,8}\W{0,4}")
+_Number = tuple[float, str | None, int, int, str, float, float | None, Bound | None]  # a Figure's first fields
 
 
 class _Column(NamedTuple):
@@ -152,16 +153,17 @@ def _read(
         row = NESTING.join(label.text for label in labels)
         row_vintage = next((label.vintage for label in reversed(labels) if label.vintage), None)
         page, place = document.page_at(line.values[0].start), document.locate(line.values[0].start)
+        names: dict[tuple[tuple[str, ...], bool], Names] = {}  # columns that differ only in period share theirs
         for entry in line.values:
             column = columns[entry.last]
             unit, power = measuring.of(entry, column.label, column.units)
-            for figure in _figures(document.text, entry, unit, power, context):
+            for number in _numbers(document.text, entry, unit, power, context):
                 period, outlook = dating.of(index, entry.last)
-                subject, metric, scope = names_of(
-                    roles, sections, column.words, column.change, caption, context.subject
-                )
+                if (header := (column.words, column.change)) not in names:
+                    names[header] = names_of(roles, sections, *header, caption, context.subject)
+                subject, metric, scope = names[header]
                 scope = _with_outlook(scope, outlook) if outlook else scope
-                figure = Figure(*figure[:8], period, subject, metric, scope, column.vintage or row_vintage)
+                figure = Figure(*number, period, subject, metric, scope, column.vintage or row_vintage)
                 claim = claim_of(figure, entry.amount, power)
                 where = place if table.sheet is None else _address(table.sheet, entry.last - panel.shift, line.number)
                 is_financial = unit == "shares" or (document.kind and unit in ("%", context.dollar))
@@ -181,14 +183,14 @@ def _with_outlook(scope: str | None, outlook: str) -> str:
     return SCOPES.join((outlook, *(part for part in (scope or "").split(SCOPES) if part.lower() not in (outlook, ""))))
 
 
-def _figures(text: str, entry: Entry, unit: str | None, power: int, context: Context) -> list[Figure]:
+def _numbers(text: str, entry: Entry, unit: str | None, power: int, context: Context) -> list[_Number]:
     """A cell's one amount or, in a cell such as "36 V, 14 Ah", the figures that carry their own units."""
     amount, start = entry.amount, entry.start
     if not amount:
         if len(entry.text) > LONGEST_CELL or not any(map(str.isdecimal, entry.text)):
             return []
         found = figures_in(text[start : entry.end], context)
-        return [one._replace(start=start + one.start, end=start + one.end) for one in found if one.unit]
+        return [one._replace(start=start + one.start, end=start + one.end)[:8] for one in found if one.unit]
     if amount.high and YEAR_CELL.fullmatch(entry.text):
         return []
     if unit == "bp":
@@ -196,7 +198,7 @@ def _figures(text: str, entry: Entry, unit: str | None, power: int, context: Con
     exponent, end = power - amount.decimals, start + amount.length
     high = float(f"{amount.high[0]}e{power - amount.high[1]}") if amount.high else None
     value, step = float(f"{amount.digits}e{exponent}"), float(f"1e{exponent}")
-    return [Figure(value, unit, start, end, text[start:end], step, high, amount.bound)]
+    return [(value, unit, start, end, text[start:end], step, high, amount.bound)]
 
 
 def _address(sheet: str, column: int, row: int | None) -> str:

@@ -33,9 +33,9 @@ _PHRASE = any_of(
     [*_PHRASES, *(phrase.capitalize() for phrase in _PHRASES), "the Company", "The Company", "the Group", "The Group"]
 )
 _TOKEN = spaced(
-    rf"{_PHRASE}(?![\w-])|per 1[0,]++(?: [a-z]++)?"
+    rf"\s?+({_PHRASE}(?![\w-])|per 1[0,]++(?: [a-z]++)?|[A-Za-z]++(?=[\x20,])"  # most words need no more than this
     r"|[^\W_¹²³⁰-⁹](?:[^\W¹²³⁰-⁹]++|[-‑&./]\s?(?<![./&]\s)(?=[^\W¹²³⁰-⁹])|['’](?!s\b)(?=\w))*+"
-    r"|(?<=[\w.])['’]s\b|(?<=s)['’]|^['’]s\b|[,;:()\[\]=&—–]|--"
+    r"|(?<=[\w.])['’]s\b|(?<=s)['’]|^['’]s\b|[,;:()\[\]=&—–]|--)"
 )
 _COMMON_ENDING = re.compile(
     r"(?:[ts]ions?|ments?|ity|ing|ed|ness|[ae]nc[ey]|ic|ical|ial|ual|ive|ism|ure|ship|ogy|[^s]s)$|-[a-z]"
@@ -80,6 +80,7 @@ def tag_of(word: str) -> str:
     return known if known and known not in "abhUDfy" and lower not in ("united", "limited") else "N"
 
 
+@lru_cache(maxsize=8192)
 def is_common(word: str) -> bool:
     return word in _COMMON or singular(word) in _COMMON
 
@@ -100,10 +101,10 @@ def _opening_tag(word: str, following: str) -> str:
 
 
 _OWNED_LATER = re.compile(r"[nT]*+(?:o|[imB]d?n*N)")
-_UNSETTLED = re.compile("[lUDabhfyRK]|n(?<=,n)(?=[dF])|n(?<=[ft]n)(?=F)|q(?<=Fq)")
+_UNSETTLED = re.compile("[lUDabhfyRKnq](?:(?<![nq])|(?<=,n)(?=[dF])|(?<=[ft]n)(?=F)|(?<=Fq))")
 _WITHIN_PHRASE = re.compile(r"[nN]|T[nN]")
 _BEFORE_FINITE_VERB = re.compile(r"(?:[ioBm][dwnNsoimBT]{0,20})?[ebUDh]")
-_JOINED_NAME = re.compile(r"[oc](?<=N.)(?=N)|n(?<=Nn)")
+_JOINED_NAME = re.compile(r"N([oc](?=N)|n)")
 
 
 def _settled(words: list[str], tags: str, index: int) -> str:
@@ -165,8 +166,8 @@ def tag(text: str, spans: Sequence[tuple[int, int, str]]) -> Tagged:
     for match in _UNSETTLED.finditer(shape):
         tags[match.start()] = _settled(words, shape, match.start())
     for match in _JOINED_NAME.finditer(shape):
-        if (word := words[match.start()]) in ("&", "of", "plc") or word[0].isdigit():
-            tags[match.start()] = "N"
+        if (word := words[match.start(1)]) in ("&", "of", "plc") or word[0].isdigit():
+            tags[match.start(1)] = "N"
     sentence = Tagged(words, "".join(tags))
     return without(sentence, _ADVERBS) if "x" in sentence.tags else sentence
 
@@ -180,7 +181,8 @@ def without(sentence: Tagged, pattern: re.Pattern[str]) -> Tagged:
     kept: list[str] = []
     pieces, position = [], 0
     for match in pattern.finditer(tags):
-        kept += words[position : match.start()]
-        pieces.append(tags[position : match.start()])
-        position = match.end()
+        start, end = match.span()
+        kept += words[position:start]
+        pieces.append(tags[position:start])
+        position = end
     return Tagged(kept + words[position:], "".join(pieces) + tags[position:]) if position else sentence

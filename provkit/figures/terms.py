@@ -36,8 +36,10 @@ def plain_words(text: str) -> list[str]:
     """The words in lower case, without accents, possessives or the dots of initials."""
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    text = _DOTTED_INITIALS.sub(lambda initials: initials[0].replace(".", ""), _POSSESSIVE.sub("", text))
-    return _WORD.findall(_UNITED_STATES.sub("USA", text).casefold())
+    text = _POSSESSIVE.sub("", text)
+    if "." in text:
+        text = _DOTTED_INITIALS.sub(lambda initials: initials[0].replace(".", ""), text)
+    return _WORD.findall((_UNITED_STATES.sub("USA", text) if "US" in text else text).casefold())
 
 
 @lru_cache(maxsize=1 << 16)
@@ -54,7 +56,7 @@ def stem(word: str) -> str:
 
 
 def _stems(text: str) -> tuple[str, ...]:
-    return tuple(stem(word) for word in plain_words(text) if word not in _STOP_WORDS)
+    return tuple([stem(word) for word in plain_words(text) if word not in _STOP_WORDS])
 
 
 @cache
@@ -69,7 +71,7 @@ def terms(text: str) -> tuple[str, ...]:
     names, longest = _synonyms()
     stems, found, start = _stems(text), [], 0
     while start < len(stems):
-        length = min(longest.get(stems[start], 1), len(stems) - start)
+        length = min(longest[stems[start]], len(stems) - start) if stems[start] in longest else 1
         while length > 1 and stems[start : start + length] not in names:
             length -= 1
         found.append(names.get(stems[start : start + length], stems[start]))
