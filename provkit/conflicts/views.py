@@ -40,9 +40,8 @@ def _lead(readings: list[Reading]) -> Reading:
 
 def _figures(readings: list[Reading]) -> str:
     chosen, more = shown(readings)
-    return " | ".join(dict.fromkeys(map(amount, chosen))) + (
-        " | …" if more and len(chosen) < len({r.value for r in readings}) else ""
-    )
+    is_cut = more and len(chosen) < len({reading.value for reading in readings})
+    return " | ".join(dict.fromkeys(map(amount, chosen))) + (" | …" if is_cut else "")
 
 
 def comparisons(claims: pd.DataFrame) -> pd.DataFrame:

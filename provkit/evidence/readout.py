@@ -10,7 +10,8 @@ from provkit.evidence.amounts import compare_amounts
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
 from provkit.figures.terms import plain_words
-from provkit.figures.writing import named
+from provkit.figures.writing import named, period_label
+from provkit.records.columns import FIGURE_COLUMNS, figure_values
 from provkit.records.figure import Figure
 
 _NUMBER = re.compile(r"(-?\d[\d,]*+(?:\.\d++)?)(?: (.+))?")
@@ -27,7 +28,8 @@ class ReadOut(NamedTuple):
             return False
         period = figure.period.label if figure.period else ""
         measure = f"{figure.subject or ''} {figure.metric or 'the figure'} {figure.scope or ''}"
-        forms = (f"{measure} {period}", f"{sentence or measure} {period}", f"{named(figure._asdict())} {period}")
+        row = dict(zip(FIGURE_COLUMNS, figure_values(figure), strict=True))
+        forms = (f"{measure} {period}", f"{sentence or measure} {period}", f"{named(row)} {period_label(row)}")
         return any(self.words == plain_words(form) for form in forms)
 
     def has_amount(self, figure: Figure) -> bool:

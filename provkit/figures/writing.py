@@ -14,8 +14,8 @@ _SCALES = ((12, " trillion"), (9, " billion"), (6, " million"), (3, " thousand")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _ISO_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d))?")
 _CAPITALISED = re.compile(rf"\b(?!{'|'.join(_MONTHS)})[A-Z][a-z]+\b")
-_AFTER_THE_NOUN = re.compile(r"[,(]|\s(?:of|for|from|in|on|to|by|per|with|before|after|\w+ed|attributable)\b", re.I)
-_PLURAL = re.compile(r"(?:[a-z]{2}[^sui\W]s|people)\W*$", re.I)
+_AFTER_THE_NOUN = re.compile(r"[,(]|\s(?:of|for|from|in|on|to|by|per|with|before|after|attributable)\b", re.I)
+_PLURAL = re.compile(r"(?:[a-z]{2}[^sui\W]s|people)(?: \w+ed)?$", re.I)
 
 
 def day(iso: str | None) -> str:
@@ -42,9 +42,15 @@ def named(row: Row, period: str = "") -> str:
     return measure(row | {"metric": row.get("metric") or "the figure", "scope": narrowed})
 
 
-def period_in_prose(row: Row) -> str:
+def period_label(row: Row) -> str:
+    """The source's label, with an ISO month or day spelled out. "2011-12" may be a season, so the days must agree."""
     label = row.get("measurement_period") or ""
-    return day(label) if _ISO_DATE.fullmatch(label) else _CAPITALISED.sub(lambda word: word[0].lower(), label)
+    is_date = all((row.get(name) or "").startswith(label) for name in ("period_start", "period_end"))
+    return day(label) if is_date and _ISO_DATE.fullmatch(label) else label
+
+
+def period_in_prose(row: Row) -> str:
+    return _CAPITALISED.sub(lambda word: word[0].lower(), period_label(row))
 
 
 def is_plural(row: Row) -> bool:
@@ -73,10 +79,8 @@ def amounts(rows: Sequence[Row]) -> list[str]:
         return [amount(row) for row in rows]
     figures = [_digits(row, unit) for row in rows]
     power, word = _scale(figures, unit)
-    if power == 3:  # $412,500 thousand reads better as $412.5 million, and $467 million must not gain zeros
-        trimmed = [[number.normalize() for number in numbers] for numbers in figures]
-        if _scale(trimmed, unit)[0] >= 6 or len({row.get("precision") for row in rows}) > 1:
-            figures, (power, word) = trimmed, (6, " million")
+    if power == 3:  # $412,500 thousand reads better as $412.5 million
+        figures, power, word = [[number.normalize() for number in numbers] for numbers in figures], 6, " million"
     return [
         " ".join(filter(None, (row.get("bound"), " to ".join(_written(n.scaleb(-power), word, unit) for n in numbers))))
         for row, numbers in zip(rows, figures, strict=True)
@@ -94,7 +98,7 @@ def _scale(figures: list[list[Decimal]], unit: str | None) -> tuple[int, str]:
     scales = [
         (power, word)
         for power, word in _SCALES
-        if largest >= max(power, 6) and min(last_digits) >= power - (3 if max(last_digits) > max(power - 3, 3) else 2)
+        if largest >= max(power, 6) and min(last_digits) >= power - (3 if max(last_digits) > power - 3 else 2)
     ]
     return scales[0] if scales and (_symbol(unit) or scales[0][0] > 3) else (0, "")
 

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -154,11 +155,8 @@ def _crops(store: Store, references: Sequence[Reference]) -> dict[int, str]:
         row = reference.claims[0]
         placed = row["page"] and row["excerpt_start"] is not None and row["snapshot"]
         if placed and len(crops) < room and store.has_snapshot(placed) and store.document(placed).format == "pdf":
-            try:
-                image = page_image(
-                    content_of(placed), store.document(placed), row["excerpt_start"], row["excerpt_end"], True
-                )
-            except SourceError:
-                continue  # the excerpt and its page number still stand
-            crops[reference.number] = data_url("png", image)
+            span = row["excerpt_start"], row["excerpt_end"]
+            with suppress(SourceError):  # the excerpt and its page number still stand
+                image = page_image(content_of(placed), store.document(placed), *span, crop=True)
+                crops[reference.number] = data_url("png", image)
     return crops

@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from provkit.agents.citing import authority, distinct
+from provkit.conflicts.measures import content
 from provkit.records.columns import COLUMNS, DISPUTED, Row
 from provkit.records.source import Source, public_name
 from provkit.records.synthesis import CitedSentence, Synthesis
@@ -15,8 +17,8 @@ from provkit.report.tables import Line, is_tabular, lines_of
 
 _RELATION_COLUMNS = ("measure_id", "comparison_id", "relation", "stated_cause", "stated_cause_locator")
 _FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|us)\b")
-_PLACE, _AGENCY = r"[A-Z]{3}[A-Z .’'-]{1,24}", r"(?:,[\w ,.]{1,40})?(?: ?\([\w ]{2,24}\))?"
-_DATELINE = re.compile(rf"({_PLACE}{_AGENCY})(?<! ) ?(?:[—–]|--| -) ?(?=[A-Z])")
+_PLACE, _AGENCY = r"[A-Z]{3}[A-Z .’'-]{0,23}[A-Z.]", r"(?:,[\w ,.]{1,40})?(?: ?\([\w ]{2,24}\))?"
+_DATELINE = re.compile(rf"({_PLACE}){_AGENCY} ?(?:[—–]|--| -) ?(?=[A-Z])")
 _OPENING = 600  # characters of a document, in which a dateline may stand
 
 
@@ -29,6 +31,7 @@ class Sentence:
     checks: str = ""
     remarks: list[str] = field(default_factory=list)
     speaker: str = ""  # whose words these are, where they say "we"
+    dateline: str = ""  # how the text opens, as in "LIMA — "
 
 
 @dataclass
@@ -46,6 +49,7 @@ class Dispute:
     sides: list[list[Line]]  # a side is a value, with each source that gives it
     cause: str | None
     cause_locator: str | None
+    labels_differ: bool
 
 
 @dataclass
@@ -130,9 +134,10 @@ def answer(synthesis: Synthesis, findings: Sequence[Row], references: References
     checks = "; ".join(f"{count:,} {words}" for words, count in Counter(map(say.standing, used)).items())
     notes = [*synthesis.notes, *dict.fromkeys(remark for row in used for remark in row.get("remarks", ()))]
     if synthesis.writer != "local":
-        notes.append(
+        notes.insert(
+            0,
             f"Written by {synthesis.writer}. {synthesis.share_cited:.0%} of its sentences passed the citation check, "
-            f"and they cite {synthesis.share_preserved:.0%} of the distinct claims."
+            f"and they cite {synthesis.share_preserved:.0%} of the distinct claims.",
         )
         if uncited := references.cite(rows[claim] for claim in synthesis.left_out):
             notes.append(f"Found only in the findings below: references {', '.join(map(str, uncited))}.")
@@ -183,7 +188,10 @@ def disputes(findings: Iterable[Row], references: References) -> list[Dispute]:
         if kind == "conflict" and all("forecast" in (row.get("scope") or "") for row in rows):
             kind = "rival forecasts"
         title = f"{say.measure(lead)}, {say.period(lead)}"
-        found.append(Dispute(kind, title, list(sides.values()), lead["stated_cause"], lead["stated_cause_locator"]))
+        differ = len({frozenset(content(first.measure)) for first, *_ in sides.values()}) > 1
+        found.append(
+            Dispute(kind, title, [*sides.values()], lead["stated_cause"], lead["stated_cause_locator"], differ)
+        )
     return found
 
 
@@ -196,9 +204,7 @@ def _topic(focus: str, rows: list[Row], inquiry: Inquiry, references: References
     figures = lines_of(filter(is_tabular, rows), references.cite)
     prose = grouped((row for row in rows if not is_tabular(row)), "content_type")
     technical, remarks = prose.pop("technical", []), prose.pop("financial", [])
-    news = sorted(
-        (r for found in prose.values() for r in found), key=lambda r: r["publication_date"] or "", reverse=True
-    )
+    news = sorted(chain(*prose.values()), key=lambda row: row["publication_date"] or "", reverse=True)
     in_order = [_sentences(found, references) for found in (remarks, news, technical)]
     title = "" if focus == inquiry.question else focus[:1].upper() + focus[1:]
     return Topic(title, figures, in_order[1], in_order[2], in_order[0], [row["claim_id"] for row in rows])
@@ -221,12 +227,12 @@ def _sentences(rows: Iterable[Row], references: References) -> list[Sentence]:
 
 
 def _told(row: Row, cites: list[int]) -> Sentence:
-    """A claim with who said it and when. A story's dateline moves to the byline."""
+    """A claim with who said it and when. The place in a story's dateline joins the byline."""
     text, source = row["claim"], row.get("publisher") or say.document(row)
     speaker = source if text == row.get("relevant_excerpt") and _FIRST_PERSON.search(text) else ""
-    if (dateline := _DATELINE.match(text)) and (row.get("excerpt_start") or 0) < _OPENING:
-        text, source = text[dateline.end() :], f"{source}, {dateline[1]}"
-    return Sentence(text, cites, say.day(row.get("publication_date")), source, speaker=speaker)
+    opening = _DATELINE.match(text) if (row.get("excerpt_start") or 0) < _OPENING else None
+    source, dateline = (f"{source}, {opening[1].title()}", opening[0]) if opening else (source, "")
+    return Sentence(text, cites, say.day(row.get("publication_date")), source, speaker=speaker, dateline=dateline)
 
 
 def coverage(sources: Iterable[Source], cited: Iterable[Row]) -> list[Row]:
@@ -257,9 +263,8 @@ def left_out(inquiries: Iterable[Inquiry], rows: Iterable[Row], reviews: dict[st
     places: dict[str, Counter[str]] = {}
     for row in rows:
         place = ", ".join(filter(None, (say.document(row), row.get("page") and f"page {row['page']}")))
-        if (review := reviews.get(row["claim_id"])) and (
-            said := ": ".join(filter(None, (review["reviewer"], review["note"])))
-        ):
+        review = reviews.get(row["claim_id"], {})
+        if said := ": ".join(filter(None, (review.get("reviewer"), review.get("note")))):
             place += f" ({said})"
         places.setdefault(why_left_out(row) or "", Counter())[place] += 1
     listed = [{"reason": why, "claims": found.total(), "places": list(found)} for why, found in places.items()]

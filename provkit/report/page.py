@@ -45,9 +45,7 @@ def framed(page: str, caption: str) -> str:
 
     The caption is what remains where frames are stripped, as in an untrusted notebook.
     """
-    page = page.replace(
-        "<head>", '<head><base href="about:srcdoc">', 1
-    )  # or "#ref-1" would open the notebook's address
+    page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)  # or "#ref-1" would open the notebook
     return without_maths(environment().get_template("frame.html").render(page=page, caption=caption))
 
 

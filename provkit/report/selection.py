@@ -16,6 +16,7 @@ from provkit.workflows.reviewing import Scope, run_of, scoped_rows
 REJECTED = "Rejected in review"
 FALLBACK = "A fallback, which is never a finding"
 _UNPROVEN = "The source’s words could not be shown to support the claim"
+_UNSUPPORTED = {"supported": None, "contradicted": "The source contradicts the claim"}
 _FAILED_QUOTE = {
     "near_miss": "The quotation differs from the source’s words",
     "not_found": "The quotation is not in the source",
@@ -44,9 +45,7 @@ def why_left_out(row: Row) -> str | None:
         return REJECTED if row["review"] == "rejected" else None
     if row.get("quote") != "found":
         return _FAILED_QUOTE.get(row.get("quote") or "", "The quotation could not be checked against its source")
-    return {"supported": None, "contradicted": "The source contradicts the claim"}.get(
-        row.get("support") or "", _UNPROVEN
-    )
+    return _UNSUPPORTED.get(row.get("support") or "", _UNPROVEN)
 
 
 def select(store: Store, scope: Scope) -> tuple[list[Inquiry], list[Row]]:

@@ -101,23 +101,15 @@ def by_measure(rows: Iterable[Row]) -> list[list[Row]]:
 def lines_of(rows: Iterable[Row], cite: Cite = lambda rows: []) -> list[Line]:
     lines: dict[tuple[object, ...], Line] = {}
     for group, found in enumerate(by_measure(rows)):
-        sources = Counter(
-            comparison for comparison, _ in {(r.get("comparison_id"), r.get("source_url")) for r in found}
-        )
+        printings = {(row.get("comparison_id"), row.get("source_url")) for row in found}
+        sources = Counter(comparison for comparison, _ in printings)
         for row, value in zip(found, amounts(found), strict=True):
             checks = say.standing(row) if row.get("quote") or row.get("made_by") == "fallback" else "unchecked"
             line = Line(
                 say.measure(row), say.period(row), value, say.document(row), say.link(row), say.dated(row),
                 _credit(row), checks, row.get("relation"), row["value"], row.get("unit"),
             )  # fmt: skip
-            same = (
-                group,
-                row.get("comparison_id") or line.period,
-                value,
-                row.get("source_url"),
-                line.credit,
-                checks,
-            )
+            same = (group, row.get("comparison_id") or line.period, value, row.get("source_url"), line.credit, checks)
             line = lines.setdefault(same, line)
             if row.get("relation") == "agreement" and (agreeing := sources[row["comparison_id"]]) > 1:
                 line.agreement = f"{agreeing} sources agree, from {say.counted(row['origins'], 'origin')}"
@@ -135,7 +127,7 @@ def _credit(row: Row) -> str:
 
 def _short_locator(row: Row) -> str:
     """The page or heading, without the row and column that the measure and period already give."""
-    locator: str = row.get("locator") or ""
+    locator: str = (row.get("locator") or "").removeprefix(f"{row.get('document_name')}, ")
     if locator.startswith("under “") and "”" in locator:
         heading = locator[: locator.index("”") + 1]
         return "" if heading == f"under “{row.get('document_name')}”" else heading

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from provkit.figures.writing import amount as amount
 from provkit.figures.writing import day as day
 from provkit.figures.writing import measure as measure
+from provkit.figures.writing import period_label
 from provkit.records.columns import Row
 from provkit.records.source import public_name
 
@@ -69,7 +70,7 @@ def dated(row: Row) -> str:
 
 
 def period(row: Row) -> str:
-    return row.get("measurement_period") or days(row) or NO_PERIOD
+    return period_label(row) or days(row) or NO_PERIOD
 
 
 def days(row: Row) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import anywidget
 import traitlets
+from IPython.display import publish_display_data
 
 from provkit.records.errors import ProvkitError
 from provkit.report import wording as say
@@ -38,12 +39,13 @@ class ReviewPanel(anywidget.AnyWidget):
         total, accepted, rejected = self.view["counts"]
         return f"<ReviewPanel: {say.counted(total, 'claim')}, {accepted:,} accepted, {rejected:,} rejected>"
 
-    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
-        """With a table for wherever there is no kernel, such as a notebook exported to HTML."""
-        data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
+    def _ipython_display_(self) -> None:
+        """The panel, then a table that it hides. As one output, an export that holds widget state would lose it."""
         rows = [self._worklist.rows[claim] for claim in self._worklist.shown]
         table = environment().get_template("claims.html").render(rows=rows[:_STATIC_ROWS], total=len(rows))
-        return data | {"text/html": without_maths(table), "text/plain": repr(self)}, metadata
+        panel, _ = self._repr_mimebundle_() or ({}, {})
+        for output in (panel | {"text/plain": repr(self)}, {"text/html": without_maths(table)}):
+            publish_display_data(output)  # type: ignore[no-untyped-call]
 
     def _receive(self, _: object, message: dict[str, Any], buffers: object = None) -> None:
         command, arguments = message["do"], message.get("with", {})

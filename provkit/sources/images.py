@@ -81,12 +81,8 @@ def _rectangles(page: Any, size: tuple[int, int], boxes: list[Box]) -> list[Box]
     rectangles: list[Box] = []
     for box in boxes:
         (left, right), (top, bottom) = map(sorted, zip(pixel(*box[:2]), pixel(*box[2:]), strict=True))
-        if (
-            rectangles
-            and abs(rectangles[-1][3] - bottom) < 4
-            and left - rectangles[-1][0] >= 0
-            and left - rectangles[-1][2] < 2 * (bottom - top)
-        ):
-            left, top = rectangles[-1][0], min(top, rectangles.pop()[1])
+        last = rectangles[-1] if rectangles else None
+        if last and abs(last[3] - bottom) < 4 and last[0] <= left < last[2] + 2 * (bottom - top):
+            left, top = last[0], min(top, rectangles.pop()[1])
         rectangles.append((left, top, right + 1, bottom))
     return rectangles

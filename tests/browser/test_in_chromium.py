@@ -22,6 +22,8 @@ def test_decisions_made_by_keyboard_outlive_the_kernel(browser, harbor, tmp_path
         run_cell(page, 0)
         panel = page.locator(".pk-review")
         panel.locator(".pk-claim").click()
+        expect(page.locator(".pk-static")).to_have_count(1)
+        expect(page.locator(".pk-static")).to_be_hidden()
         page.keyboard.type("nrates are rounded")
         expect(panel.locator(".pk-ask input")).to_have_value("rates are rounded")
         page.keyboard.press("Enter")

@@ -4,6 +4,7 @@ import pytest
 from lxml import html
 
 import provkit as pk
+from provkit.figures.writing import period_label
 
 REVENUE = "What was Harbor's revenue in 2024?"
 
@@ -176,3 +177,37 @@ def test_a_fallback_is_labelled_and_is_never_a_finding_even_when_accepted(study,
     report = study.report(stand_in)
     assert not report.references and not page(report).find_class("gt_table")
     assert "fallback" in words(page(report).xpath("//*[@id='coverage']//li[contains(., '410,000')]"))
+
+
+def answer_of(study, write, text, question):
+    study.add(write("note.md", f"# Tarn Dairy Ltd. Annual Report 2024\n\nPublished 2025-03-04\n\n{text}\n"))
+    study.research(question)
+    return page(study.report()).get_element_by_id("answer")
+
+
+def test_the_answer_words_a_cell_as_the_tables_do_and_audits_clean(study, write, tmp_path):
+    table = "| (in $ thousands) | Year Ended June 30, 2024 |\n|---|---|\n| Net sales | 73,400 |\n| Tax | 912 |"
+    answer = answer_of(study, write, table, "What were net sales?")
+    assert " were $73.4 million (year ended June 30, 2024)." in words([answer])
+    assert set(study.audit(study.report().save(tmp_path / "out.html")).sentences["verdict"]) == {"supported"}
+
+
+def test_a_quoted_we_gets_its_speaker_and_a_dateline_leaves_the_sentence(study, write):
+    answer = answer_of(study, write, "OSLO — We closed the creamery after a flood.", "Why was the creamery closed?")
+    assert words(answer.find_class("quoted")) == "We closed the creamery after a flood."
+    assert "From Tarn Dairy" in words([answer])
+    assert "Oslo, 4 Mar 2025" in words([answer])
+
+
+def test_a_rounded_repeat_is_no_further_side_of_a_dispute(study, write):
+    exact = "Tarn Dairy's revenue was €3,471 million in 2024."
+    study.add(write("a.md", f"# A\n\n{exact}\n\nTarn Dairy's revenue was €3.5 billion in 2024.\n"))
+    study.add(write("b.md", "# B\n\nTarn Dairy's revenue was €2,918 million in 2024.\n"))
+    assert sorted(page(study.compare()).xpath("//strong/text()")) == ["€2,918 million", "€3,471 million"]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "shown"), [("2011-12-01", "2011-12-31", "Dec 2011"), ("2011-04-01", "2012-03-31", "2011-12")]
+)
+def test_a_season_is_not_spelled_out_as_a_month(start, end, shown):
+    assert period_label({"measurement_period": "2011-12", "period_start": start, "period_end": end}) == shown

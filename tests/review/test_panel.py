@@ -121,10 +121,14 @@ def test_a_failure_is_answered_and_never_called_saved(ferry, page):
     assert reply["error"] and "saved" not in reply
 
 
-def test_without_a_kernel_a_table_remains(page, study):
-    bundle, _ = page.panel._repr_mimebundle_()
-    assert "£14.9 million" in bundle["text/html"] and "mathjax_ignore" in bundle["text/html"]
-    assert bundle["text/plain"] == "<ReviewPanel: 4 claims, 0 accepted, 0 rejected>"
+def test_without_a_kernel_a_table_remains(page, monkeypatch):
+    outputs = []
+    monkeypatch.setattr("provkit.review.panel.publish_display_data", outputs.append)
+    page.panel._ipython_display_()
+    widget, table = outputs
+    assert list(table) == ["text/html"]  # nbconvert would prefer a widget in the same output
+    assert "£14.9 million" in table["text/html"] and "mathjax_ignore" in table["text/html"]
+    assert widget["text/plain"] == "<ReviewPanel: 4 claims, 0 accepted, 0 rejected>"
 
 
 def test_an_empty_study_opens_and_a_wrong_scope_is_named(study):
