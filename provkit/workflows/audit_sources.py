@@ -16,7 +16,6 @@ from provkit.evidence.excerpts import Excerpt, read_excerpt
 from provkit.evidence.matching import Finding
 from provkit.evidence.readout import read_out
 from provkit.evidence.support import examine, worst
-from provkit.figures.context import Context
 from provkit.figures.ledger import statement_row
 from provkit.figures.prose import figures_in
 from provkit.figures.terms import name_key, plain_words, terms
@@ -106,9 +105,7 @@ class Examiner:
             self._figures[statement.start] += filter(None, [statement.figure])
         self._clauses: dict[int, list[Clause]] = {}
         # The report's "fiscal 2024" is the source's, but its "last year" is not.
-        self._context: Context = replace(
-            store.context(source), published=None, subject=None, decimal_comma=decimal_comma
-        )
+        self._context = store.context(source)._replace(published=None, subject=None, decimal_comma=decimal_comma)
 
     def examine(self, claim: str, title: str, is_own: bool) -> list[Located]:
         """A finding for each figure or clause of the claim. provkit's own reports name a figure as its parser does."""
