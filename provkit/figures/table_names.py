@@ -27,7 +27,7 @@ _ONLY_CHANGE = re.compile(rf"(?i)(?:{either('change')}|percent(?:age)?|amount|to
 _SHORT_TITLE = 6  # words: a longer one is a sentence, and makes a poor metric
 _SCALE_NAMES = {3: " thousand", 5: " lakh", 6: " million", 7: " crore", 9: " billion", 12: " trillion"}
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
-_SUMMARY = set(terms(" ".join(word_set("tables", "summary"))))
+_SUMMARY = {term for entry in word_set("tables", "summary") for term in terms(entry)}
 _terms = lru_cache(maxsize=1 << 13)(lambda words: frozenset(terms(words)))
 
 
