@@ -3,9 +3,10 @@
 import json
 import zlib
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Self
 
 from provkit.figures.statements import read_document
@@ -82,8 +83,9 @@ class Ledger:
         """Each column as its distinct values and an index into them: a note or a period recurs thousands of times."""
         packed = {}
         for name, column in self.columns.items():
-            codes = {value: code for code, value in enumerate(dict.fromkeys(column))}
-            packed[name] = (list(codes), list(map(codes.__getitem__, column)))
+            codes: dict[Any, int] = defaultdict(count().__next__)
+            indices = list(map(codes.__getitem__, column))
+            packed[name] = (list(codes), indices)
         return zlib.compress(json.dumps(packed, separators=(",", ":")).encode(), 1)
 
     @classmethod

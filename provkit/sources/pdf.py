@@ -3,7 +3,6 @@
 import ctypes
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -128,10 +127,11 @@ class _Writer:
         for part in sheet.parts:
             self._add(part)
         self._pages.append(Page(start, self._length, len(self._pages) + 1, printed, sheet.unread))
+        text = "".join(self._texts[first:])
         for words, earlier, address in sheet.links:
-            found = re.finditer(re.escape(words), "".join(self._texts[first:]))
-            for match in list(islice(found, earlier + 1))[-1:]:
-                self._links.append(Link(start + match.start(), start + match.end(), address))
+            if words in text:
+                end = self._length - len(text.split(words, earlier + 1)[-1])
+                self._links.append(Link(end - len(words), end, address))
 
     def _add(self, part: Part) -> None:
         text = self._table(part.grid) if part.grid else _plain(part.text)

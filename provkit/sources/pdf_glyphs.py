@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise, repeat
 from math import pi
+from operator import neg
 from typing import Any, Self
 
 import pypdfium2
@@ -28,7 +29,7 @@ _LEADERS = re.compile(r"\.(?: ?\.){3,}|…(?: ?[….])+|_{4,}")
 _MAY_END_A_ROW = frozenset("0123456789)%—–-*")
 _BLANKS = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x85\xa0\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]")
 _NO_LETTER = re.compile(r"[\ufffd\ue000-\uf8ff\x80-\x9f]")
-_EMPHASIS = re.compile(rb"bold|black|heavy|demi|medi|ital|obli|cmbx", re.I)
+_EMPHASIS = re.compile(rb"bold|black|heavy|demi|medi|ital|obli|cmbx")
 _PROBES = 2  # lines of apparent prose measured on each page
 
 
@@ -120,21 +121,16 @@ class Glyphs:
             batch = indices[first : first + _BATCH]
             deque(map(_loose_box, repeat(self._address), batch, _SLOTS), 0)
             values += _FLOATS[: 4 * len(batch)].tolist()
-        stream = iter(values)
-        sides = zip(stream, stream, stream, stream, strict=True)
-        if turns == 0:
-            return [(left, -top, right, -bottom) for left, top, right, bottom in sides]
-        if turns == 1:
-            return [(-top, -right, -bottom, -left) for left, top, right, bottom in sides]
-        if turns == 2:
-            return [(-right, bottom, -left, top) for left, top, right, bottom in sides]
-        return [(bottom, left, top, right) for left, top, right, bottom in sides]
+        boxes = list(zip(values[::4], map(neg, values[1::4]), values[2::4], map(neg, values[3::4]), strict=True))
+        for _ in range(turns):
+            boxes = [(top, -right, bottom, -left) for left, top, right, bottom in boxes]
+        return boxes
 
     def emphasised(self, index: int) -> bool:
         """Whether a character is in bold or italic type."""
         name = ctypes.create_string_buffer(128)
         pdfium.FPDFText_GetFontInfo(self.handle, index, name, len(name), None)
-        return bool(_EMPHASIS.search(name.value))
+        return bool(_EMPHASIS.search(name.value.lower()))
 
     def pieces(self) -> list[list[Piece]]:
         """The pieces for each direction that text runs in, the commonest first."""

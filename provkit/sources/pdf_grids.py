@@ -7,10 +7,11 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from provkit.sources.pdf_glyphs import Piece
-from provkit.sources.pdf_rows import HEADER_NUMBER, UNIT_LINE, VALUE, Row, Span
+from provkit.sources.pdf_rows import HEADER_NUMBER, UNIT_LINE, Row, Span, is_value
 
 _PERIOD = re.compile(r"(?:19|20)\d\d|\b(?:[QH][1-4]|FY|ended|ending|as of|as at|months|quarter|years?)\b", re.I)
 _LOOSE = re.compile(r"(?<=[$€£¥₹₩(]) +| +(?=[)%])")
+_LEFT, _RIGHT = itemgetter(0), itemgetter(1)
 _MOST_COLUMNS = 60  # in which spanning headers are sought
 
 
@@ -35,7 +36,7 @@ def grid_of(rows: list[Row]) -> list[tuple[list[Placed], float]]:
             below = []
             for at, (first, last) in enumerate(row.spans):
                 if last > first:
-                    row.spans[at] = (last, last) if VALUE.fullmatch(row.cells[at].text) else (first, first)
+                    row.spans[at] = (last, last) if is_value(row.cells[at].text) else (first, first)
         elif row in headers:
             _spread_headers(row, below[-4:], columns, top=row is headers[0])
             below.append(row)
@@ -51,13 +52,10 @@ def _columns(rows: list[Row]) -> list[list[float]]:
     for row in sorted((row for row in rows if row.body), key=lambda row: -len(row.cells)):
         for cell in row.cells:
             left, right = cell.left, cell.right
-            first, after = (
-                bisect_right(columns, left, key=itemgetter(1)),
-                bisect_left(columns, right, key=itemgetter(0)),
-            )
+            first, after = bisect_right(columns, left, key=_RIGHT), bisect_left(columns, right, key=_LEFT)
             if after <= first:
                 columns.insert(first, [left, max(left, right)])
-            elif after == first + 1:
+            elif after == first + 1 and (left < columns[first][0] or right > columns[first][1]):
                 columns[first] = [min(columns[first][0], left), max(columns[first][1], right)]
     # Centred dashes and figures set to the right can miss each other, yet no row has both.
     if len(columns) > max(len(row.cells) for row in rows):
@@ -67,7 +65,7 @@ def _columns(rows: list[Row]) -> list[list[float]]:
             if close and not any(at in row and at - 1 in row for row in used):
                 columns[at - 1][1] = columns.pop(at)[1]
                 used = [{min(index, at - 1) if index == at else index for index in row} for row in used]
-    if all(VALUE.fullmatch(row.cells[0].text) for row in rows if row.body):
+    if all(is_value(row.cells[0].text) for row in rows if row.body):
         margin = min(row.line.left for row in rows)
         if any(row.cells[0].right < columns[0][0] - 4 * row.line.height for row in rows):  # labels on their own lines
             columns.insert(0, [margin, margin + 1])
@@ -77,8 +75,8 @@ def _columns(rows: list[Row]) -> list[list[float]]:
 def _covered(cell: Piece, columns: list[list[float]]) -> tuple[int, int]:
     """The first and last column that a cell stands over, or else the nearest."""
     left, right = cell.left, cell.right
-    first = bisect_right(columns, left + 1, key=itemgetter(1))
-    last = bisect_left(columns, right - 1, key=itemgetter(0)) - 1
+    first = bisect_right(columns, left + 1, key=_RIGHT)
+    last = bisect_left(columns, right - 1, key=_LEFT) - 1
     if first <= last:
         return first, last
     # Figures keep to the right of their column, so a header between two belongs to the second more often.
@@ -180,7 +178,7 @@ def _heads_a_group(cell: Piece, under: Piece) -> bool:
 def _placed(row: Row) -> list[Placed]:
     placed: list[Placed] = []
     for cell, (first, last) in zip(row.cells, row.spans, strict=True):
-        text = _LOOSE.sub("", cell.text) if " " in cell.text and VALUE.fullmatch(cell.text) else cell.text
+        text = _LOOSE.sub("", cell.text) if " " in cell.text and is_value(cell.text) else cell.text
         if placed and first <= placed[-1].last:
             placed[-1] = Placed(f"{placed[-1].text} {text}", placed[-1].first, max(last, placed[-1].last))
         else:

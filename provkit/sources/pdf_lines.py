@@ -85,7 +85,8 @@ def rows_of(pieces: list[Piece]) -> list[list[Piece]]:
     for piece in sorted(pieces, key=lambda piece: piece.top + piece.bottom):
         its_middle, its_height = (piece.top + piece.bottom) / 2, piece.bottom - piece.top
         reach = 0.55 if height < 0.85 * its_height else 0.35  # what came first may be a raised mark
-        if rows and its_middle - middle < reach * min(max(height, its_height), 1.6 * min(height, its_height)):
+        low, high = (height, its_height) if height < its_height else (its_height, height)
+        if rows and its_middle - middle < reach * high and its_middle - middle < reach * (1.6 * low):
             rows[-1].append(piece)
             if its_height < 1.1 * height:
                 continue

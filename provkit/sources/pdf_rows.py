@@ -1,7 +1,7 @@
 """A printed line as the cells of a table's row."""
 
 import re
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise, takewhile
 
 from provkit.sources.pdf_glyphs import Piece
@@ -17,7 +17,7 @@ _UNIT = r"[a-z]{1,3}illion|[^\W\d]{1,4}(?:/\w{1,4})?\.?|[€°]\w?"
 _NUMBER = rf"{_BEFORE}[.,]?\d[\d.,'’ ]{{0,24}}+[)%\s]{{0,4}}+(?:{_UNIT})?\)?"
 _NIL = rf"(?:{_CURRENCY})? ?{_DASH}{{1,3}} ?%?|[nN][/.]?[aAmM]\.?"
 _SPREAD = rf"(?: ?(?:{_DASH}|to |±) ?{_NUMBER})?(?: ?[(\[][-−–\d.,%to ]{{1,24}}[)\]])?"
-VALUE = re.compile(rf"(?:{_NUMBER}{_SPREAD}|{_NIL})(?:[ ,]?{_MARKS}){{0,9}}(?: ?\([a-z]\))?")
+_VALUE = re.compile(rf"(?:{_NUMBER}{_SPREAD}|{_NIL})(?:[ ,]?{_MARKS}){{0,9}}(?: ?\([a-z]\))?")
 _YEAR = rf"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?(?: ?[A-Za-z]|(?: ?{_MARKS}){{1,12}}| ?[(\[]\w[)\]])?"
 HEADER_NUMBER = re.compile(
     rf"{_YEAR}(?:(?: to | ?{_DASH} ?){_YEAR})?|\d\d?[./]\d\d?[./]\d{{2,4}}|\d ?[QH]|\d\d?(?:,| [A-Z][a-z]{{2,3}}| year)"
@@ -26,7 +26,12 @@ HEADER_NUMBER = re.compile(
 UNIT_LINE = re.compile(r"illions?\b|thousands|[$€£¥]|\b000\b", re.I)
 _OPENER = re.compile(rf"{_CURRENCY} ?\(?|\(")
 _CLOSER = re.compile(rf"(?:\) ?%?|% ?\)?|\)? ?(?:pts?|bps|pp)\.?){_MARKS}*|{_MARKS}+")
-_SIGN_INSIDE = re.compile(rf"(?<=[\d)%—–]) (?={_CURRENCY}(?: |$))")
+_SIGN_INSIDE = re.compile(rf" (?<=[\d)%—–] )(?={_CURRENCY}(?: |$))")
+
+
+@lru_cache(maxsize=4096)  # each cell is asked about several times
+def is_value(text: str) -> bool:
+    return _VALUE.fullmatch(text) is not None
 
 
 class Row:
@@ -41,12 +46,10 @@ class Row:
         if len(line.pieces) > 1:
             self.cells = cells = _cells(line)
             gaps = [after.left - before.right for before, after in pairwise(line.pieces)]
-            if len(line.pieces[0].text) < 3 < len(line.pieces[1].text) and not VALUE.fullmatch(line.pieces[1].text):
+            if len(line.pieces[0].text) < 3 < len(line.pieces[1].text) and not is_value(line.pieces[1].text):
                 del gaps[0]  # after a bullet
             if max(gaps, default=0) > (0.7 if len(cells) > 2 else 0.9) * line.height:
-                self.body = any(
-                    VALUE.fullmatch(cell.text) and not HEADER_NUMBER.fullmatch(cell.text) for cell in cells[1:]
-                )
+                self.body = any(is_value(cell.text) and not HEADER_NUMBER.fullmatch(cell.text) for cell in cells[1:])
 
 
 def _cells(line: Line) -> list[Piece]:
@@ -56,11 +59,11 @@ def _cells(line: Line) -> list[Piece]:
         for part in _parted_at_signs(piece) if " " in piece.text else (piece,):
             before = cells[-1] if cells else None
             if before and (
-                (len(before.text) < 6 and _OPENER.fullmatch(before.text) and VALUE.fullmatch(part.text))
+                (len(before.text) < 6 and _OPENER.fullmatch(before.text) and is_value(part.text))
                 or (
                     _CLOSER.fullmatch(part.text)
                     and part.left - before.right < 2 * line.height
-                    and VALUE.fullmatch(before.text)
+                    and is_value(before.text)
                 )
             ):
                 cells[-1] = _joined(before, part, "")
@@ -76,7 +79,7 @@ def _cells(line: Line) -> list[Piece]:
 def _parted_at_signs(piece: Piece) -> list[Piece]:
     """A currency sign at the left of its column can be a mere space away from the figure before it."""
     texts = _SIGN_INSIDE.split(piece.text)
-    if len(texts) == 1 or not VALUE.fullmatch(texts[0]) or (texts[-1] == "€" and len(texts) == 2):
+    if len(texts) == 1 or not is_value(texts[0]) or (texts[-1] == "€" and len(texts) == 2):
         return [piece]
     step, left, parts = (piece.right - piece.left) / len(piece.text), piece.left, []
     for text in texts:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from provkit.sources.pdf_glyphs import Piece
 from provkit.sources.pdf_grids import Placed, grid_of
 from provkit.sources.pdf_lines import Line
-from provkit.sources.pdf_rows import VALUE, Row, lines_of, with_labels_gathered
+from provkit.sources.pdf_rows import Row, is_value, lines_of, with_labels_gathered
 
 _MOST_LINES_BETWEEN_ROWS = 7
 
@@ -38,7 +38,7 @@ def split_tables(lines: list[Line]) -> list[Grid | list[Line]]:
 
 def _values_edge(body: list[Row]) -> float:
     """Where the figures begin."""
-    return min(next(cell.left for cell in row.cells[1:] if VALUE.fullmatch(cell.text)) for row in body)
+    return min(next(cell.left for cell in row.cells[1:] if is_value(cell.text)) for row in body)
 
 
 def _is_prose(row: Row, edge: float) -> bool:
@@ -79,7 +79,7 @@ def _continues(rows: list[Row], earlier: list[Row]) -> bool:
     headed = any(row.cells[-1].left > edge - 2 * row.line.height for row in between)
     if gap < 3.2 and not headed:
         figures = (
-            [cell for row in earlier for cell in row.cells[1:] if cell.text[-1].isdigit() or VALUE.fullmatch(cell.text)]
+            [cell for row in earlier for cell in row.cells[1:] if cell.text[-1].isdigit() or is_value(cell.text)]
             if gap > 0.8
             else []
         )
@@ -119,7 +119,7 @@ def _lines_up(row: Row, above: Row) -> bool:
     if row.line.top - above.lines[-1].bottom > 1.2 * row.line.height:
         return False
     if len(row.cells) == 1:
-        return bool(VALUE.fullmatch(row.cells[0].text)) and _aligned(row.cells, above.cells[1:])
+        return is_value(row.cells[0].text) and _aligned(row.cells, above.cells[1:])
     return len(row.cells[0].text) > 4 and _aligned(row.cells[1:], above.cells[1:])
 
 
