@@ -66,6 +66,9 @@ class Reader:
     def _figure(self, row: Row, prior: float) -> Iterator[Candidate]:
         if self.periods and not any(_within(period_of(row), period) for period in self.periods):
             return
+        block = self.document.block_at(row["excerpt_start"])
+        if block and block.kind == "heading" and not row["unit"]:
+            return  # a title such as "Three bikes compared" states nothing
         label = _label(row)
         cell = CellEvidence.parse(row["relevant_excerpt"])
         own = _label(row, _SHORT_SCOPE) | (frozenset() if cell else words_of(row["claim"]))
@@ -81,7 +84,7 @@ class Reader:
             # A sentence explains itself, a statement has the last word, and a figure with no period is hard to use.
             score += 0.5 * exactness + 0.15 * (cell is None or in_statement(row)) + 0.1 * bool(row["period_end"])
             whole_period = any(_is_whole(period_of(row), period) for period in self.periods)
-            score += 0.2 * whole_period - 0.4 * (not self._is_of_the_kind_asked(row))
+            score += 0.2 * (whole_period - self.asked.isdisjoint(label)) - 0.4 * (not self._is_of_the_kind_asked(row))
             yield from self._candidate(direct * (1 + whole_period), score, row)
 
     def _is_of_the_kind_asked(self, row: Row) -> bool:

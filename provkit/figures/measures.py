@@ -132,8 +132,12 @@ def _continued(site: Site, amount: Quantity, timing: Timing, earlier: _Earlier, 
     if after.partitive and after.head:
         metric, change, direction = metric and (*metric, "of", *after.head), False, 0
     replaces = link == "cB" or (not moves and link not in ("t", "m"))  # "$5m in Europe and $3m in Asia"
-    if other_names := (*label.names, *after.names):
-        names = (*(names[:-1] if replaces else names), *other_names)
+    other_names = (*label.names, *after.names)
+    if other_names or (len(names) > (not measure.own) and not WORDS["other_places"].isdisjoint(after.qualifiers)):
+        is_part = (
+            link == "," and amount.unit != "%" and names == site.clause.subject.names
+        )  # "Acme had 90, 60 in France"
+        names = (*(names[:-1] if replaces and not is_part else names), *other_names)
     if other_words := tuple(" ".join(words) for words in (label.head, *label.about, *after.about) if words):
         about = (*(about[:-1] if replaces and not label.head else about), *other_words)
     forecast = measure.forecast and not (timing.compared and (timing.period or site.clause.forecast))

@@ -113,7 +113,8 @@ def caption_of(document: Document, table: Table, above: list[Label], corner: lis
     is_whole = bool(statement) and not (
         part or has("part_of_company", title.words) or _FOR_A_PART.search(topic_of(title.words))
     )
-    topics = (topic_of(label.words) for label in (title, read_label(heading, context)))
+    own_title = context.subject and not statement and title.text == document.title  # which narrows nothing
+    topics = (topic_of(label.words) for label in (NO_LABEL if own_title else title, read_label(heading, context)))
     return Caption(
         title.text or heading,
         next(topics),

@@ -30,7 +30,7 @@ class Label(NamedTuple):
 NO_LABEL = Label("")
 _FOOTNOTE = spaced(
     rf"⁽[^⁾]{{1,8}}⁾|(?<!\bm)(?<!\b[kc]m)[{RAISED}]++|\[(?:note )?[0-9a-z,()]{{1,4}}\]"
-    r"|(?<=[a-z)]{2})\([ghlst]\)|\((?:[0-9]{1,2}|[iv]{2,4}|[a-fA-Fijkpr])(?:, ?[0-9a-f]){0,4}\)"
+    r"|(?:(?<=[a-z)]{2})|(?<=[0-9]{4}))\([ghlst]\)|\((?:[0-9]{1,2}|[iv]{2,4}|[a-fA-Fijkpr])(?:, ?[0-9a-f]){0,4}\)"
     r"|\((?i:(?:see )?notes?) [0-9][^()]{0,20}\)|\((?i:unaudited|audited|continued)\)|\.{3,}+|(?:\s\.){3,}+"
 )
 _MAY_BE_MARKED = re.compile(rf"[{RAISED}(\[.](?:(?<!\.)|\s?\.)")

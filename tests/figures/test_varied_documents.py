@@ -207,3 +207,15 @@ def test_a_placeholder_zero_is_not_a_result():
     assert "4 | 0 | 8" in read(saved(0, 8), "a.xlsx").text
     pending = read(saved(0, 0), "a.xlsx")
     assert "0" not in pending.text and "without their results" in pending.omitted
+
+
+def test_a_footnote_letter_on_a_year_is_not_a_unit():
+    text = "(In millions of dollars)\n\n| | 2024 | 2023(h) |\n|---|---|---|\n| Net income | 52 | 48 |\n"
+    figures = [statement.figure for statement in read_document(read(text.encode(), "a.md"))]
+    assert [(figure.value, figure.unit) for figure in figures] == [(52e6, "USD"), (48e6, "USD")]
+
+
+@pytest.mark.parametrize("who", ["We", "Quill Motors"])
+def test_a_place_is_not_carried_over_to_elsewhere(who):
+    *_, abroad = parse_figures(f"{who} employed 9,000 people, 6,000 in Norway and 3,000 internationally.")
+    assert (abroad.subject, abroad.scope) == (None if who == "We" else who, "internationally")
