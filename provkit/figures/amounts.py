@@ -247,7 +247,7 @@ def _read_right(amount: Quantity, text: str, lower: str, context: Context) -> bo
     end, bracketed = amount.end, amount.signed and "(" in text[amount.start : amount.end]
     if _NOT_A_MEASURE.match(text, end):
         return False
-    if not bracketed and (comparative := _COMPARATIVE.match(text, end)):
+    if not bracketed and "(" in text[end : end + 13] and (comparative := _COMPARATIVE.match(text, end)):
         end = comparative.end()
     if not (after := _AFTER.match(text, end)) or (after["close"] and not bracketed):
         return True

@@ -3,7 +3,7 @@
 import json
 import zlib
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from itertools import count
@@ -46,7 +46,7 @@ class Ledger:
     @classmethod
     def of(cls, statements: list[Statement], document: Document, source_key: str) -> Self:
         statements = sorted(statements, key=lambda statement: statement.start)
-        repeats: Counter[tuple[str, int]] = Counter()
+        repeats: dict[tuple[str, int], int] = {}
         rows = []
         for statement in statements:
             place = figure_place(document.text, statement.figure, statement.start) if statement.figure else 0

@@ -390,8 +390,8 @@ def _mention(reading: _Reading, text: str, context: Context, ahead: bool) -> Men
     days = _days(shape, year, context, ahead)
     if days and edge:
         days = (days[1], days[1]) if edge in ("end", "close") else (days[0], days[0])
-    words = text[start:end].split() if whole else [edge and f"{edge} of", shape.words, year or ""]
-    period = Period(shape.label or " ".join(filter(None, words)), *days or ())
+    words = text[start:end].split() if whole else filter(None, (edge and f"{edge} of", shape.words, year))
+    period = Period(shape.label or " ".join(words), *days or ())
     return Mention(start, end, period, shape.months if shape.kind == "earlier" else 0)
 
 

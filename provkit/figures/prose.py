@@ -226,6 +226,7 @@ def _named(measure: Measure, context: Context, setting: Setting) -> tuple[str | 
     return subject, metric, [*names, *measure.qualifiers, *measure.about]
 
 
+@lru_cache(maxsize=1024)
 def _is_loss(metric: tuple[str, ...]) -> bool:
     """Whether a measure is itself a loss, unlike "loss carryforwards" or "income (loss)"."""
     head = [word for word in metric if word not in ("per share", "before tax", "after tax")]

@@ -1,7 +1,7 @@
 """A cell's subject, metric and scope, from the labels around it, and the sentence that states it."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from provkit.figures.table_captions import Caption
@@ -66,8 +66,9 @@ def names_of(
     named = [words for role, words in keys if role == "metric" and words in row]
     labels = [*named, *reversed(row), *reversed(headers), *reversed(sections)]
     candidates = [*labels, title] if len(title.split()) <= _SHORT_TITLE or not subject else labels
-    candidates = [*candidates, *(words for words in narrowing if words.replace(" ", "").isalpha() and not row)]
-    metric = next((words for words in candidates if has("measure", words)), None)
+    if not row:
+        candidates = [*candidates, *(words for words in narrowing if words.replace(" ", "").isalpha())]
+    metric = next(filter(partial(has, "measure"), candidates), None)
     metric = metric or next(filter(None, (*labels, title, *column, *narrowing)), None)
     scope, said = [], set(_terms(metric or ""))
     heading = "" if caption.heading == caption.topic and title else caption.heading

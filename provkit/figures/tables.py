@@ -145,6 +145,7 @@ def _read(
     columns, dating = _columns(panel), Dating(panel, lines, caption, document.kind, context)
     measuring = Measuring(_amounts(lines), caption, document.kind in REPORTS, context)
     title = caption.title if len(caption.title) < _LONGEST_LOCATOR_TITLE else caption.topic
+    page, place = None, ""
     for index, line in enumerate(lines):
         labels = (*line.sections, *(label for _, label in line.keys))
         unit_words = measuring.start_row(line)
@@ -152,7 +153,8 @@ def _read(
         sections = tuple(label.words for label in line.sections if label.words)
         row = NESTING.join(label.text for label in labels)
         row_vintage = next((label.vintage for label in reversed(labels) if label.vintage), None)
-        page, place = document.page_at(line.values[0].start), document.locate(line.values[0].start)
+        if not (page and page.start <= line.values[0].start < page.end):
+            page, place = document.page_at(line.values[0].start), document.locate(line.values[0].start)
         names: dict[tuple[tuple[str, ...], bool], Names] = {}  # columns that differ only in period share theirs
         for entry in line.values:
             column = columns[entry.last]
