@@ -11,7 +11,7 @@ from provkit.evidence.tokens import SAME, Token, content, moods
 from provkit.evidence.vocabulary import WORDS
 from provkit.figures.terms import plain_words, stem, terms
 
-_DEGREES, _JUDGEMENTS = (frozenset(terms(" ".join(WORDS[name]))) for name in ("degree", "judgements"))
+_DEGREES, _JUDGEMENTS = (frozenset().union(*map(terms, WORDS[name])) for name in ("degree", "judgements"))
 _PREPOSITIONS = WORDS["pointing"] | WORDS["narrowing"] | {"of"}
 _MOOD_NAMES = {"negation": "a negation", "aim": "an aim", "estimate": "an estimate", "doubt": "a word of doubt"}
 
