@@ -13,6 +13,7 @@ from provkit.records.columns import Row
 from provkit.records.document import Document
 from provkit.records.errors import StudyError
 from provkit.records.figure import Statement
+from provkit.records.memory import uncollected
 from provkit.records.source import Source
 from provkit.sources.reading import Reading, Snapshot, basis, overridden
 from provkit.store.database import Database
@@ -99,6 +100,7 @@ class Snapshots:
             raise StudyError(f"This study holds no snapshot {sha256[:12]}. Its source may have been removed.")
         return bytes(found[0][0])
 
+    @uncollected()
     def _load_document(self, sha256: str) -> Document:
         return Document.from_json(zlib.decompress(self._snapshot("document", sha256)))
 

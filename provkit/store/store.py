@@ -14,6 +14,7 @@ from provkit.figures.terms import name_key
 from provkit.records.columns import CONTENT_TYPES, Row
 from provkit.records.errors import ClaimError, StudyError
 from provkit.records.frames import frame_of, frame_of_columns
+from provkit.records.memory import uncollected
 from provkit.records.runs import RunRecord
 from provkit.records.source import Source
 from provkit.store.database import Database, now
@@ -35,6 +36,7 @@ class Store(Snapshots):
     def close(self) -> None:
         self.database.close()
 
+    @uncollected()
     def figures(
         self, sources: Iterable[Source] | None = None, metric: Callable[[str | None], bool] | None = None
     ) -> pd.DataFrame:
