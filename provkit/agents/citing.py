@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import Any
 
+import pandas as pd
+
 from provkit.agents.wording import speaks_to_a_model
-from provkit.conflicts import annotate_conflicts
+from provkit.conflicts.annotate import disputed
 from provkit.conflicts.views import candidates, metric_test
 from provkit.evidence.support import Check, check_against
 from provkit.figures.ledger import statement_row
@@ -137,9 +139,12 @@ def with_disputes(store: Store, rows: list[Row]) -> list[Row]:
     found = frame_of(findings)
     pool = candidates(found, store.figures(sources.values(), metric_test(found)))
     ids = {row["claim_id"] for row in findings}
-    related = rows_of(annotate_conflicts(frame_of([*findings, *rows_of(pool[~pool["claim_id"].isin(ids)])])))
-    disputed = {row["comparison_id"] for row in related[: len(findings)] if row["relation"] in col.DISPUTED}
-    printings = [row for row in related if row["comparison_id"] in disputed and row["relation"] in col.DISPUTED]
+    others = pool[~pool["claim_id"].isin(ids)]
+    compared = pd.concat([found, others], ignore_index=True)
+    notes = disputed(compared)
+    wanted = {note.comparison_id for place, note in notes.items() if place < len(findings)}
+    places = sorted(place for place, note in notes.items() if note.comparison_id in wanted)
+    printings = rows_of(compared.iloc[places].assign(comparison_id=[notes[place].comparison_id for place in places]))
     partners = distinct(
         sorted(printings, key=lambda row: (row["claim_id"] not in ids, *authority(row))), itemgetter("comparison_id")
     )

@@ -1,6 +1,6 @@
 """An annotated frame seen by comparison, and by measure and period."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache
 
@@ -98,8 +98,18 @@ def measure_grid(claims: pd.DataFrame) -> pd.DataFrame:
 
 def metric_test(findings: pd.DataFrame) -> Callable[[str | None], bool]:
     """Whether a figure with this metric could be of the same measure as a finding."""
-    said = COUNT_FILLER.union(PERCENT_FILLER, WORLDWIDE, *(reading.measure.words for reading in readings_of(findings)))
-    return lambda metric: said.issuperset(content(metric or ""))
+    fillers = COUNT_FILLER | PERCENT_FILLER | WORLDWIDE
+    holders = defaultdict(set)
+    for number, words in enumerate({reading.measure.words for reading in readings_of(findings)}):
+        for word in words:
+            holders[word].add(number)
+
+    @cache
+    def fits_one_finding(metric: str | None) -> bool:
+        holding = [holders.get(word, set()) for word in content(metric or "") if word not in fillers]
+        return not holding or bool(set.intersection(*holding))
+
+    return fits_one_finding
 
 
 def candidates(findings: pd.DataFrame, pool: pd.DataFrame) -> pd.DataFrame:
@@ -107,6 +117,10 @@ def candidates(findings: pd.DataFrame, pool: pd.DataFrame) -> pd.DataFrame:
     found = readings_of(findings)
     labels = {reading.measure.words for reading in found}
     own = {own_label(reading).words for reading in found}
+    uses = Counter(word for label in own for word in label)
+    by_rarest = defaultdict[str, list[frozenset[str]]](list)
+    for label in own:
+        by_rarest[min(label, key=uses.__getitem__, default="")].append(label)
     physical = any(map(is_physical, texts(findings, "unit")))
 
     @cache
@@ -115,7 +129,8 @@ def candidates(findings: pd.DataFrame, pool: pd.DataFrame) -> pd.DataFrame:
             return False
         meant = meaning(subject, metric, scope, unit)
         words = meant.measure.words
-        return words in labels or any(label <= words and words - label <= meant.narrowing for label in own)
+        near = (label for word in ("", *words) for label in by_rarest.get(word, ()))
+        return words in labels or any(label <= words and words - label <= meant.narrowing for label in near)
 
     metrics = pd.Series(texts(pool, "metric"), dtype=object)
     keep = metrics.isin(list(filter(metric_test(findings), metrics.unique()))).to_numpy(copy=True)
