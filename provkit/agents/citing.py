@@ -144,7 +144,10 @@ def with_disputes(store: Store, rows: list[Row]) -> list[Row]:
     notes = disputed(compared)
     wanted = {note.comparison_id for place, note in notes.items() if place < len(findings)}
     places = sorted(place for place, note in notes.items() if note.comparison_id in wanted)
-    printings = rows_of(compared.iloc[places].assign(comparison_id=[notes[place].comparison_id for place in places]))
+    printings = [
+        row | {"comparison_id": notes[place].comparison_id}
+        for place, row in zip(places, rows_of(compared.iloc[places]), strict=True)
+    ]
     partners = distinct(
         sorted(printings, key=lambda row: (row["claim_id"] not in ids, *authority(row))), itemgetter("comparison_id")
     )
