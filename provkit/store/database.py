@@ -45,7 +45,7 @@ class Database:
         self._closed = False
         with self._guarded():
             self._connection = sqlite3.connect(
-                self.path, _WAIT_FOR_OTHERS, isolation_level=None, check_same_thread=False
+                self.path, timeout=_WAIT_FOR_OTHERS, isolation_level=None, check_same_thread=False
             )
         try:
             self._prepare()
