@@ -22,9 +22,11 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom; y grows dow
 
 BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 RAISED = str.maketrans("0123456789()-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁻⁻⁻⁺")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _LOCK = threading.RLock()  # PDFium is not thread-safe, even across documents
 _LINE = re.compile(rf"[^\s{BROKEN}](?:[^\r\n{BROKEN}]*[^\s{BROKEN}])?{BROKEN}?")
 _LAST_DIGIT = re.compile(r"[0-9](?![0-9]|[.,][0-9])")
+_MARK_ON_A_NUMBER = re.compile(r"(?<=[0-9])[0-9]{1,2}")  # so CO2 stays as people type it
 _LEADERS = re.compile(r"\.(?: ?\.){3,}|…(?: ?[….])+|_{4,}")
 _MAY_END_A_ROW = frozenset("0123456789)%—–-*")
 _BLANKS = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x85\xa0\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]")
@@ -207,11 +209,11 @@ class Glyphs:
     def _raise_marks(
         self, spans: list[tuple[int, int]], starts: list[int], firsts: list[Box], lasts: list[Box], turns: int
     ) -> None:
-        """Rewrite raised digits as superscript characters, so that none joins the number or word beside it."""
+        """Rewrite raised and lowered digits as such characters, so that none joins the number or word beside it."""
         digits = [digit.start() for digit in _LAST_DIGIT.finditer(self.text, starts[0], spans[-1][1])]
         for index, box in zip(digits, self.boxes(digits, turns), strict=True):
             line = bisect_right(starts, index) - 1
-            if box[3] > firsts[line][3] - 1 and box[3] > lasts[line][3] - 1:
+            if box[3] > firsts[line][3] - 1 and box[3] > lasts[line][3] - 1 and not _is_lowered(box, firsts[line]):
                 continue
             start, end = max(spans[line][0], index - 12), min(spans[line][1], index + 12)
             if index >= end:
@@ -224,9 +226,16 @@ class Glyphs:
             while last + 1 < len(near) and abs(near[last + 1][3] - box[3]) < 0.5:
                 last += 1
             beside = near[first - 1] if first else near[min(last + 1, len(near) - 1)]
+            start, end = printed[first], printed[last] + 1
             if last - first < 9 and is_raised(box[1], box[3], beside[1], beside[3]):
-                start, end = printed[first], printed[last] + 1
                 self.text = self.text[:start] + self.text[start:end].translate(RAISED) + self.text[end:]
+            elif _MARK_ON_A_NUMBER.fullmatch(self.text, start, end) and _is_lowered(box, beside):
+                self.text = self.text[:start] + self.text[start:end].translate(_LOWERED) + self.text[end:]
+
+
+def _is_lowered(box: Box, line: Box) -> bool:
+    height = line[3] - line[1]
+    return 0.05 * height < box[3] - line[3] < 0.6 * height and box[3] - box[1] < 0.85 * height
 
 
 def _is_typewriter_space(before: Box, after: Box) -> bool:

@@ -178,6 +178,11 @@ def test_raised_digits_never_join_a_number_or_a_label():
     }
 
 
+def test_a_lowered_digit_never_joins_a_number():
+    prose = "Emissions of CO<sub>2</sub> were 412<sub>1</sub> tonnes and later 398<sub>12</sub>"
+    assert blocks(read_pdf(made([flowed(50, 0, prose)])))[0][1] == "Emissions of CO2 were 412₁ tonnes and later 398₁₂"
+
+
 def mapped(words, letters):
     """A page in a font that says which letters some of its codes stand for."""
     pairs = "".join(f"<{ord(code):02x}> <{ord(letter):04x}>" for code, letter in letters.items())
