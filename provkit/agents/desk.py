@@ -41,7 +41,7 @@ class Desk:
     def read(self, source: str, start: Annotated[int, Field(ge=0)] = 0) -> Result:
         """Read on in a source, given its `source` name. `start` is 0, or the `start` or `end` of a passage."""
         found = self.store.source(source)
-        if not (found and found.sha256) or found.location.startswith("tool:"):
+        if not (found and found.sha256) or found.is_tool:
             return Result("invalid", "The study has no readable source of that name.")
         end = min(start + _CHARACTERS // 2, len(self.store.document_of(found).text))
         return Result("read", [self._show(found, start, end)]) if start < end else Result("empty", [])

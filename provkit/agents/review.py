@@ -17,7 +17,7 @@ _LONGEST_FOCUS = 80
 
 def propose_focuses(claude: Claude, question: str, tools: list[str], meter: Meter, store: Store) -> list[str]:
     """Focuses become headings, so one that states a figure or an address of its own is dropped."""
-    read = [source for source in store.sources() if source.sha256 and not source.location.startswith("tool:")]
+    read = [source for source in store.sources() if source.sha256 and not source.is_tool]
     titles = [s.document_name for s in read if not (s.proposed or addresses_a_model(s.document_name))][:_TITLES]
     plan = claude.ask("coordinator", {"question": question, "sources": titles, "tools": tools}, Plan, meter, store)
     known = "\n".join([question, *titles])

@@ -47,14 +47,6 @@ def read_numeral(numeral: str, decimal_comma: bool | None = False) -> tuple[str,
     return whole.replace(",", "").replace(".", "") + decimals, len(decimals)
 
 
-def read_number(numeral: str, power: int = 0, decimal_comma: bool | None = False) -> tuple[float, float] | None:
-    """The value of an unsigned numeral times ten to `power`, and what its last printed digit is worth."""
-    if not (read := read_numeral(numeral, decimal_comma)):
-        return None
-    digits, decimals = read
-    return float(f"{digits}e{power - decimals}"), float(f"1e{power - decimals}")
-
-
 @lru_cache(maxsize=256)
 def scale_power(word: str) -> int:
     """The power of ten that a scale word or letter stands for, or 0 for any other text."""

@@ -41,6 +41,11 @@ class Source:
     overrides: dict[str, str] = field(default_factory=dict)
     proposed: bool = False  # a model or a document named it, so it is only ever fetched from a public address
 
+    @property
+    def is_tool(self) -> bool:
+        """Whether it holds the rows of a tool's call, and not a document."""
+        return self.location.startswith("tool:")
+
 
 class Passage(NamedTuple):
     """A span of a source that a search found."""

@@ -25,7 +25,7 @@ from provkit.report.selection import grouped, select
 from provkit.report.tables import table_of
 from provkit.sources.images import page_image
 from provkit.store import Store
-from provkit.workflows.reviewing import Scope, latest_reviews
+from provkit.workflows.reviewing import Scope
 
 # Pictures cost time and bytes, so they go to what is cited first. A report too long to read through gets few.
 MOST_CROPS, MOST_CHARTS = 100, 8
@@ -112,7 +112,7 @@ class Report:
 def build_report(store: Store, scope: Scope = None, agent: Any = "local", include_notes: bool = False) -> Report:
     """The report on a whole study, one run, or the rows of a mapping dataframe."""
     inquiries, omitted = select(store, scope)
-    reviews = latest_reviews(store) if include_notes else {}
+    reviews = store.latest_reviews() if include_notes else {}
     references = References(reviews)
     answers = [
         content.answer(synthesize(store, inquiry.question or "", frame_of(found), agent), found, references)

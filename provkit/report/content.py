@@ -240,7 +240,7 @@ def coverage(sources: Iterable[Source], cited: Iterable[Row]) -> list[Row]:
     claims = Counter(row["source_url"] for row in cited)
     listed = []
     for source in sources:
-        row = vars(source) | {"made_by": "tool" if source.location.startswith("tool:") else None}
+        row = vars(source) | {"made_by": "tool" if source.is_tool else None}
         fetched = source.retrieved_at and not source.location.startswith("file:")
         listed.append(
             {

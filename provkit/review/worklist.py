@@ -118,7 +118,7 @@ class Worklist:
         }
 
     def _notes(self, ids: Sequence[str]) -> dict[str, str | None]:
-        return {claim: review["note"] for claim, review in reviewing.latest_reviews(self.store, ids).items()}
+        return {claim: review["note"] for claim, review in self.store.latest_reviews(ids).items()}
 
     def narrow(self, filter: str, query: str) -> None:
         """Choose and order the claims shown. They then stay put, so that a decision never moves the list."""

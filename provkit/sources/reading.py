@@ -51,7 +51,7 @@ class Outcome(NamedTuple):
 
 def basis(source: Source) -> str:
     """All that a source's figures depend on."""
-    if source.location.startswith("tool:"):  # its rows came with their meaning, and are never parsed
+    if source.is_tool:  # its rows came with their meaning, and are never parsed
         return str(source.sha256)
     return repr((ENGINE_VERSION, source.sha256, *map(source.overrides.get, _MEANINGFUL)))
 

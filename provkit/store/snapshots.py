@@ -160,7 +160,7 @@ def made_by(source: Source) -> str:
     """Who stands behind a figure that is read straight from this source."""
     if source.status == "fallback":
         return "fallback"
-    return "tool" if source.location.startswith("tool:") else "provkit"
+    return "tool" if source.is_tool else "provkit"
 
 
 def find_source(sources: list[Source], reference: str) -> Source | None:

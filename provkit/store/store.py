@@ -82,7 +82,7 @@ class Store(Snapshots):
 
     def claim_rows(self, ids: Sequence[str] | None = None) -> list[Row]:
         """Claims as they stand now, in the order of `ids`, leaving out any id that is not stored."""
-        where, listed = ("", ()) if ids is None else (f"WHERE claim_id {_IN_LIST}", (json.dumps(list(ids)),))
+        where, listed = _only(ids)
         if not (records := self.database.query(f"SELECT * FROM claims {where} ORDER BY rowid", listed)):
             return []
         sources = {source.key: source_columns(source) for source in self.sources()}
@@ -132,6 +132,12 @@ class Store(Snapshots):
     def decisions(self) -> pd.DataFrame:
         names = ["claim_id", "decision", "note", "reviewer", "decided_at"]
         return pd.DataFrame(self.database.query(f"SELECT {', '.join(names)} FROM decisions ORDER BY id"), columns=names)
+
+    def latest_reviews(self, ids: Sequence[str] | None = None) -> dict[str, Row]:
+        """The note and reviewer of each claim's last decision."""
+        where, listed = _only(ids)
+        found = self.database.query(f"SELECT claim_id, note, reviewer FROM decisions {where} ORDER BY id", listed)
+        return {claim: {"note": note, "reviewer": reviewer} for claim, note, reviewer in found}
 
     def amend(self, claim_ids: Sequence[str], reviewer: str | None = None, **changes: str | None) -> None:
         """Remember a `content_type` or `measure_override` for claims or figures. None takes it back."""
@@ -184,6 +190,11 @@ class Store(Snapshots):
             if not source.location.startswith("file:"):
                 connection.execute("DELETE FROM cache")
             self._erase_snapshots(source)
+
+
+def _only(ids: Sequence[str] | None) -> tuple[str, tuple[str, ...]]:
+    """A clause and its parameters that keep to these claims, or to all of them for None."""
+    return ("", ()) if ids is None else (f"WHERE claim_id {_IN_LIST}", (json.dumps(list(ids)),))
 
 
 def _review(row: Row, decision: str, saved: str) -> str:

@@ -165,7 +165,7 @@ def _keep_details(store: Store, source: Source, problem: str | None = None) -> S
     """Store a source that has no new snapshot. One that was read before keeps its evidence, whatever the problem."""
     if not source.sha256:
         return _put(store, _described(source, {"status": "unavailable", "reason": problem}))
-    facts = {} if source.location.startswith("tool:") else facts_of(store.document(source.sha256))
+    facts = {} if source.is_tool else facts_of(store.document(source.sha256))
     if problem and facts:
         facts["reason"] = f"{NOT_READ_AGAIN} ({problem}), so its snapshot of {(source.retrieved_at or '')[:10]} is used"
     return _put(store, _described(source, facts))

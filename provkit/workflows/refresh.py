@@ -48,7 +48,7 @@ def refresh(store: Store) -> Changes:
     seen = {
         s.key for s in add_wanted(store, [item for item in grouped if item.location not in removed], {}, fresh=True)
     }
-    others = [s for s in store.sources() if s.key not in seen and not s.location.startswith("tool:")]
+    others = [s for s in store.sources() if s.key not in seen and not s.is_tool]
     for proposed in (False, True):
         wanted = [Wanted(s.location, s.source_name) for s in others if s.proposed == proposed]
         add_wanted(store, wanted, {}, public_only=proposed, fresh=True)

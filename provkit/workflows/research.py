@@ -95,7 +95,7 @@ class _Research:
         return Run(record, self.store)
 
     def _work(self) -> None:
-        readable = any(source.sha256 and not source.location.startswith("tool:") for source in self.store.sources())
+        readable = any(source.sha256 and not source.is_tool for source in self.store.sources())
         if not (readable or self.offered or (self.claude and self.claude.web)):
             self.focuses = []
         else:

@@ -1,6 +1,5 @@
 """What a reviewer does to claims: decide, correct, add, retype, merge and split."""
 
-import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -50,17 +49,6 @@ def scoped_rows(store: Store, scope: Scope) -> list[Row]:
     if not all(row.get("claim") and row.get("source_url") for row in given.values()):
         raise ClaimError("Rows that the study has not stored need all their columns. Filter rows, not columns.")
     return list(given.values())
-
-
-def latest_reviews(store: Store, claim_ids: Sequence[str] | None = None) -> dict[str, Row]:
-    """The note and reviewer of each claim's last decision."""
-    log = "SELECT claim_id, note, reviewer FROM decisions"
-    if claim_ids is None:
-        found = store.database.query(f"{log} ORDER BY id")
-    else:
-        listed = (json.dumps(list(claim_ids)),)
-        found = store.database.query(f"{log} WHERE claim_id IN (SELECT value FROM json_each(?)) ORDER BY id", listed)
-    return {claim: {"note": note, "reviewer": reviewer} for claim, note, reviewer in found}
 
 
 def keep(store: Store, rows: Sequence[Row]) -> None:

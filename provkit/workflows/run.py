@@ -17,7 +17,7 @@ _MOST_LINES = 8
 def account(record: RunRecord, works: Sequence[Work], sources: Sequence[Source]) -> RunRecord:
     """A run is complete only if nothing was stopped, and every source and tool gave what was asked of it."""
     reasons, follow_ups = [], []
-    unread = [s for s in sources if s.status == "unavailable" and not (s.location.startswith("tool:") or s.proposed)]
+    unread = [s for s in sources if s.status == "unavailable" and not (s.is_tool or s.proposed)]
     for source in unread:
         reasons.append(f"{source.source_name} could not be read: {source.reason}.")
         follow_ups.append(f"Add a readable copy of {source.source_name}.")

@@ -2,7 +2,7 @@ import pytest
 
 from provkit.figures import parse_figures
 from provkit.figures.context import Context
-from provkit.figures.numbers import read_number, uses_decimal_comma
+from provkit.figures.numbers import read_numeral, uses_decimal_comma
 from provkit.figures.prose import figures_in
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.units import convert
@@ -122,7 +122,7 @@ def test_the_rest_of_the_text_settles_a_decimal_comma():
 
 def test_an_ambiguous_numeral_is_not_guessed():
     assert uses_decimal_comma("up 5,5% and then 2.5%") is None
-    assert read_number("1.234", decimal_comma=None) is None
+    assert read_numeral("1.234", decimal_comma=None) is None
     assert [figure.value for figure in parse_figures("Output was 1.234 tonnes, up 5,5% and then 2.5%.")] == [5.5, 2.5]
 
 
