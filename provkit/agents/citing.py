@@ -15,7 +15,7 @@ from provkit.figures.ledger import statement_row
 from provkit.figures.prose import figures_in
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.statements import sentence_statement
-from provkit.figures.table_captions import is_statement
+from provkit.figures.tables.captions import is_statement
 from provkit.figures.terms import name_key
 from provkit.mapping import claim_rows, completed
 from provkit.records import columns as col

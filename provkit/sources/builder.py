@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from unicodedata import normalize
 
-from provkit.figures.table_cells import LONGEST_CELL
+from provkit.figures.tables.cells import LONGEST_CELL
 from provkit.records.document import Block, Cell, Document, Link, Page, Table, TableRow
 from provkit.sources.grids import Row, has_numbers, is_mark, tidy
 from provkit.sources.inline import ANCHOR, LINK_START, MARKUP, plain

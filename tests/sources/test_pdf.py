@@ -14,10 +14,9 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph
 
 from provkit.records.errors import SourceError
-from provkit.sources import pdf
 from provkit.sources.identity import describe
 from provkit.sources.images import page_image
-from provkit.sources.pdf import read_pdf
+from provkit.sources.pdf import read_pdf, reader
 
 NORTH = (
     "Dealers in the north sold more cargo bikes than they had expected during the spring, although the weather was "
@@ -337,7 +336,7 @@ def test_unreadable_files_give_a_reason(content, reason):
 
 
 def test_too_many_pages(monkeypatch):
-    monkeypatch.setattr(pdf, "MAX_PAGES", 2)
+    monkeypatch.setattr(reader, "MAX_PAGES", 2)
     with pytest.raises(SourceError, match="limit of 2 pages"):
         read_pdf(made([], [], []))
 

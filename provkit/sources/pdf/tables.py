@@ -3,10 +3,10 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from provkit.sources.pdf_glyphs import Piece
-from provkit.sources.pdf_grids import Placed, grid_of
-from provkit.sources.pdf_lines import Line
-from provkit.sources.pdf_rows import Row, is_value, lines_of, with_labels_gathered
+from provkit.sources.pdf.glyphs import Piece
+from provkit.sources.pdf.grids import Placed, grid_of
+from provkit.sources.pdf.lines import Line
+from provkit.sources.pdf.rows import Row, is_value, lines_of, with_labels_gathered
 
 _MOST_LINES_BETWEEN_ROWS = 7
 

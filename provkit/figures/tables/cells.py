@@ -15,7 +15,7 @@ from provkit.figures.numbers import (
     read_numeral,
     scale_power,
 )
-from provkit.figures.table_words import RAISED, either, has, is_a, trimmed
+from provkit.figures.tables.words import RAISED, either, has, is_a, trimmed
 from provkit.figures.units import UNIT, unit_named
 from provkit.figures.vocabulary import any_of, spaced, word_set
 

@@ -10,10 +10,10 @@ import pypdfium2.raw as pdfium
 from provkit.records.document import Block, Cell, Document, Link, Page, Table, TableRow
 from provkit.records.errors import SourceError
 from provkit.sources.limits import MAX_PAGES, check_count
-from provkit.sources.pdf_blocks import Part, parts_of
-from provkit.sources.pdf_glyphs import BROKEN, Glyphs, opened
-from provkit.sources.pdf_pages import join_run_ons, mark_furniture, mend_broken_words
-from provkit.sources.pdf_tables import Grid
+from provkit.sources.pdf.blocks import Part, parts_of
+from provkit.sources.pdf.glyphs import BROKEN, Glyphs, opened
+from provkit.sources.pdf.pages import join_run_ons, mark_furniture, mend_broken_words
+from provkit.sources.pdf.tables import Grid
 
 _STAMP_LENGTH = 80  # a scanned page may carry this much real text, such as a page number or a scanner's name
 _PLAIN = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", BROKEN: "-"})

@@ -6,9 +6,9 @@ from itertools import pairwise
 from math import inf
 from typing import Literal
 
-from provkit.sources.pdf_glyphs import BROKEN, Glyphs, Piece
-from provkit.sources.pdf_lines import Line, columns_of
-from provkit.sources.pdf_tables import Grid, split_tables
+from provkit.sources.pdf.glyphs import BROKEN, Glyphs, Piece
+from provkit.sources.pdf.lines import Line, columns_of
+from provkit.sources.pdf.tables import Grid, split_tables
 
 _BULLET = r"[•●○◦▪■□‣·►➢✓\uf000-\uf8ff]|[-–*] "
 _ITEM = re.compile(rf"{_BULLET}|\(?(?:\d\d?|[a-z]|[ivx]{{2,4}})[.)] |[⁽⁰¹²³⁴⁵⁶⁷⁸⁹]")

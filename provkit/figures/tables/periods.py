@@ -10,7 +10,7 @@ from provkit.figures.dates import DAY_OF_YEAR, MONTH, YEAR, day_in
 from provkit.figures.fiscal import ONE_DAY
 from provkit.figures.numbers import NUMBER_WORDS
 from provkit.figures.periods import find_periods, parse_period
-from provkit.figures.table_words import trimmed
+from provkit.figures.tables.words import trimmed
 from provkit.figures.vocabulary import any_of, lowered, spaced
 from provkit.records.figure import WEEK, Period
 

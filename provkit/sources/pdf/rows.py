@@ -4,8 +4,8 @@ import re
 from functools import lru_cache, reduce
 from itertools import pairwise, takewhile
 
-from provkit.sources.pdf_glyphs import Piece
-from provkit.sources.pdf_lines import Line
+from provkit.sources.pdf.glyphs import Piece
+from provkit.sources.pdf.lines import Line
 
 Span = tuple[int, int]  # the first and last column
 

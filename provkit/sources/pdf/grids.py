@@ -6,8 +6,8 @@ from collections import Counter
 from operator import itemgetter
 from typing import NamedTuple
 
-from provkit.sources.pdf_glyphs import Piece
-from provkit.sources.pdf_rows import HEADER_NUMBER, UNIT_LINE, Row, Span, is_value
+from provkit.sources.pdf.glyphs import Piece
+from provkit.sources.pdf.rows import HEADER_NUMBER, UNIT_LINE, Row, Span, is_value
 
 _PERIOD = re.compile(r"(?:19|20)\d\d|\b(?:[QH][1-4]|FY|ended|ending|as of|as at|months|quarter|years?)\b", re.I)
 _LOOSE = re.compile(r"(?<=[$€£¥₹₩(]) +| +(?=[)%])")

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 from provkit.figures.context import Context
 from provkit.figures.dates import YEAR
 from provkit.figures.numbers import uses_decimal_comma
-from provkit.figures.table_cells import Amount, is_blank, read_amount
-from provkit.figures.table_labels import Label, read_label
-from provkit.figures.table_words import RAISED, flat, has, is_a, joined
+from provkit.figures.tables.cells import Amount, is_blank, read_amount
+from provkit.figures.tables.labels import Label, read_label
+from provkit.figures.tables.words import RAISED, flat, has, is_a, joined
 from provkit.records.document import Document, Table
 
 Role = Literal["label", "reference", "period", "unit", "metric", "entity", "condition"]

@@ -4,12 +4,12 @@ from functools import lru_cache
 from operator import attrgetter
 
 from provkit.figures.context import Context
-from provkit.figures.table_captions import Caption
-from provkit.figures.table_cells import Amount, Units
-from provkit.figures.table_headers import Entry
-from provkit.figures.table_labels import NO_LABEL, Kind, Label, read_label
-from provkit.figures.table_rows import Line
-from provkit.figures.table_words import has
+from provkit.figures.tables.captions import Caption
+from provkit.figures.tables.cells import Amount, Units
+from provkit.figures.tables.headers import Entry
+from provkit.figures.tables.labels import NO_LABEL, Kind, Label, read_label
+from provkit.figures.tables.rows import Line
+from provkit.figures.tables.words import has
 from provkit.figures.terms import terms
 
 _VAGUE, _SHARE = set(terms("data amounts figures information count number")), set(terms("share par"))

@@ -7,15 +7,15 @@ from typing import NamedTuple
 from provkit.figures.content import content_type
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
-from provkit.figures.table_captions import Caption, caption_of, labels_above, standing_units
-from provkit.figures.table_cells import LONGEST_CELL, Amount, Bound, Units
-from provkit.figures.table_dating import REPORTS, Dating
-from provkit.figures.table_headers import YEAR_CELL, Entry, Panel, panels_of
-from provkit.figures.table_labels import NO_LABEL, Label, Vintage
-from provkit.figures.table_names import Names, claim_of, is_change, names_of
-from provkit.figures.table_rows import Line, lines_of
-from provkit.figures.table_units import Measuring
-from provkit.figures.table_words import has, is_a
+from provkit.figures.tables.captions import Caption, caption_of, labels_above, standing_units
+from provkit.figures.tables.cells import LONGEST_CELL, Amount, Bound, Units
+from provkit.figures.tables.dating import REPORTS, Dating
+from provkit.figures.tables.headers import YEAR_CELL, Entry, Panel, panels_of
+from provkit.figures.tables.labels import NO_LABEL, Label, Vintage
+from provkit.figures.tables.names import Names, claim_of, is_change, names_of
+from provkit.figures.tables.rows import Line, lines_of
+from provkit.figures.tables.units import Measuring
+from provkit.figures.tables.words import has, is_a
 from provkit.records.document import Document, Table
 from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Statement
 

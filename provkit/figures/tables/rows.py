@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from provkit.figures.context import Context
-from provkit.figures.table_cells import Units
-from provkit.figures.table_headers import Entry, Panel, Role, Row
-from provkit.figures.table_labels import NO_LABEL, Label, read_label
-from provkit.figures.table_periods import NEVER
-from provkit.figures.table_words import either, has, is_a, joined, pattern
+from provkit.figures.tables.cells import Units
+from provkit.figures.tables.headers import Entry, Panel, Role, Row
+from provkit.figures.tables.labels import NO_LABEL, Label, read_label
+from provkit.figures.tables.periods import NEVER
+from provkit.figures.tables.words import either, has, is_a, joined, pattern
 
 
 class Line(NamedTuple):

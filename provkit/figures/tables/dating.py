@@ -5,13 +5,13 @@ from datetime import date
 from functools import reduce
 
 from provkit.figures.context import Context
-from provkit.figures.table_captions import Caption, lent
-from provkit.figures.table_headers import Panel
-from provkit.figures.table_labels import Label
-from provkit.figures.table_names import is_change
-from provkit.figures.table_periods import NEVER, Nature, When, between, period_of
-from provkit.figures.table_rows import Line
-from provkit.figures.table_words import has, is_a
+from provkit.figures.tables.captions import Caption, lent
+from provkit.figures.tables.headers import Panel
+from provkit.figures.tables.labels import Label
+from provkit.figures.tables.names import is_change
+from provkit.figures.tables.periods import NEVER, Nature, When, between, period_of
+from provkit.figures.tables.rows import Line
+from provkit.figures.tables.words import has, is_a
 from provkit.records.figure import Period
 
 REPORTS = ("annual report", "quarterly report")

@@ -4,11 +4,11 @@ import re
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from provkit.figures.table_captions import Caption
-from provkit.figures.table_cells import Amount
-from provkit.figures.table_headers import Role
-from provkit.figures.table_labels import Label
-from provkit.figures.table_words import either, has, is_a, pattern
+from provkit.figures.tables.captions import Caption
+from provkit.figures.tables.cells import Amount
+from provkit.figures.tables.headers import Role
+from provkit.figures.tables.labels import Label
+from provkit.figures.tables.words import either, has, is_a, pattern
 from provkit.figures.terms import terms
 from provkit.figures.vocabulary import word_set
 from provkit.records.figure import SCOPES, Figure

@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from provkit.figures.context import Context
-from provkit.figures.table_cells import Units, split_units
-from provkit.figures.table_periods import NEVER, When, split_when
-from provkit.figures.table_words import RAISED, either, has, may_have, pattern, trimmed
+from provkit.figures.tables.cells import Units, split_units
+from provkit.figures.tables.periods import NEVER, When, split_when
+from provkit.figures.tables.words import RAISED, either, has, may_have, pattern, trimmed
 from provkit.figures.units import unit_named
 from provkit.figures.vocabulary import spaced
 
