@@ -20,8 +20,9 @@ from provkit.figures.periods import parse_period
 from provkit.figures.prose import figures_in
 from provkit.figures.tagging import WORDS, is_common
 from provkit.records import columns as col
-from provkit.records.claim import ALIASES, Claim, iso_date
+from provkit.records.claim import ALIASES, Claim
 from provkit.records.columns import Row
+from provkit.records.dates import iso_date
 from provkit.records.errors import ClaimError
 from provkit.records.figure import SCOPES, Figure
 from provkit.records.files import EXPORT_MARKER, write_whole

@@ -4,60 +4,66 @@ The patterns read the tags of `tagging.py`.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from provkit.figures.phrases import NO_PHRASE, Phrase, read_phrase
-from provkit.figures.tagging import WORDS, Tagged, without
+from provkit.figures.tagging import WORDS, Tagged
 from provkit.figures.timing import REACH, Timing
 
 
-class Clause(NamedTuple):
-    subject: Phrase = NO_PHRASE
-    verbs: str = ""  # the tags of its last run of verbs
-    verb: str = ""  # the last of those words
-    speaker: str | None = None  # "IDC" in "IDC expects…"
-    opening: Phrase = NO_PHRASE  # "In Germany,"
-    forecast: bool = False
-    doubted: bool = False  # negated or conditional
+@dataclass(slots=True)
+class Site:
+    """In "Acme had sales of $5m in Asia", the label is "sales", the link "o" and the phrase after it "in Asia".
 
+    The fields before the label describe the clause, and carry over to the next figure until words replace them.
+    """
 
-class Site(NamedTuple):
-    """In "Acme had sales of $5m in Asia", the label is "sales", the link "o" and the phrase after it "in Asia"."""
-
-    clause: Clause
+    subject: Phrase
+    verbs: str  # the tags of its last run of verbs
+    verb: str  # the last of those words
+    speaker: str | None  # "IDC" in "IDC expects…"
+    opening: Phrase  # "In Germany,"
+    forecast: bool
+    doubted: bool  # negated or conditional
     label: Phrase
     link: str
     after: Phrase
     new_subject: bool
     new_verb: bool
+    told_apart: bool = False  # in a list of figures, words of its own were found for it
 
 
+_NOWHERE = Site(NO_PHRASE, "", "", None, NO_PHRASE, False, False, NO_PHRASE, "", NO_PHRASE, False, False)
 _PERIODS = r"d?T(?:[,c]{0,2}i?d?T){0,12}"
 _TIME = re.compile(
-    rf"(?:^|(?<=[,ckr]))[iBm]{_PERIODS},?|(?:qi?|[imBot])?{_PERIODS}(?![nNsFT:])|{_PERIODS}[s:]?|i?d?Q(?:n(?![nN]))?"
+    rf"(?=[qimBotd]{{0,3}}+[TQ])(?:(?<![^,ckr])[iBm]{_PERIODS},?|(?:qi?|[imBot])?{_PERIODS}(?![nNsFT:])"
+    rf"|{_PERIODS}[s:]?|i?d?Q(?:n(?![nN]))?)"
 )
 _ASIDES = re.compile(r",(?:(?<=[nNs],)[^,F]{1,30},(?=[ehbaUDfy])|(?=,))|\([^()F]{0,12}\)|Yd?[nNso]{1,8},?")
 _OPENING = re.compile(r"[ijB][dwznNsoic]{1,12}?(?:,|(?<=[nN])(?=[dw]))")
-_VERBS = re.compile(r"[ehbaUDfyR](?:t?[ehbaUDfyR])*")
+_VERBS = re.compile(r"[ehbaUDfyR][ehbaUDfyR]*+(?:t[ehbaUDfyR]++)*+")
 _IN_PHRASE, _LINKS = "dwznNsGLoimBtcj", "oitBm:(,qdcjkr"
 _FINITE_VERB_FOLLOWS = re.compile(r"(?:\(F\))?[dwnNsoi]{0,12}+r?[ehbafy]")
-_TAIL = re.compile(r"(?:[dwznNsGLoimBta]|e(?![UDbf])|c(?=[dw]?[nN]))*+")
+_TAIL = re.compile(r"(?:[dwznNsGLoimBta]++|e(?![UDbf])|c(?=[dw]?[nN]))*+")
 _PREDICATE = re.compile(r"(?:[dwznNsGLoimBtaehbyUDfr]|c(?=[dw]?[nN]))*+")
 _EXCLUDING = re.compile(r",?j[dwnNsoic]{1,12}+(?=,|$)")
 _MEMBER = re.compile(r"[dw]?[nNs]++")
 _NOUN_LIST = re.compile(rf"{_MEMBER.pattern}(?:,{_MEMBER.pattern}){{0,10}},?c{_MEMBER.pattern}")
 
 
-def sites(sentence: Tagged, timings: Sequence[Timing]) -> Iterator[tuple[Site, bool]]:
-    """A Site for each figure, and whether words of its own were found for it in a list of figures."""
-    timeless = without(sentence, _TIME) if "T" in sentence.tags or "Q" in sentence.tags else sentence
-    words, tags = without(timeless, _ASIDES)
-    clause, start, last = Clause(), 0, -1
+def sites(sentence: Tagged, timings: Sequence[Timing]) -> list[Site]:
+    """A Site for each figure."""
+    if "T" in sentence[1] or "Q" in sentence[1]:
+        sentence = _without(sentence, _TIME)
+    words, tags = _without(sentence, _ASIDES) if _ASIDES.search(sentence[1]) else sentence
+    found: list[Site] = []
+    previous, start, last = _NOWHERE, 0, -1
     if opening := _OPENING.match(tags):
-        clause, start = Clause(opening=read_phrase(words[: opening.end()], opening[0])), opening.end()
-    if (colon := tags.find(":", 0, 6)) > 0 and words[colon - 1].lower() in WORDS["forecasts"]:  # "Outlook:"
-        clause = Clause(forecast=True)
+        start = opening.end()
+        previous = replace(_NOWHERE, opening=read_phrase(words[:start], tags[:start]))
+    if ":" in tags[1:6] and words[tags.index(":") - 1].lower() in WORDS["forecasts"]:  # "Outlook:"
+        previous = replace(_NOWHERE, forecast=True)
     for timing in timings:
         position, length = timing.listed
         if position:
@@ -65,17 +71,32 @@ def sites(sentence: Tagged, timings: Sequence[Timing]) -> Iterator[tuple[Site, b
         first = last = tags.index("F", last + 1)
         for _ in range(length - 1):
             last = tags.index("F", last + 1)
-        start = max(start, first - REACH)
-        lead = Tagged(words[start:first], tags[start:first])
-        opens_clause = lead.tags.rstrip("d")[-1:] in ",ckry" and not timing.compared
+        if start < first - REACH:
+            start = first - REACH
+        lead = words[start:first], tags[start:first]
+        opens_clause = lead[1].rstrip("d")[-1:] in ",ckry" and not timing.compared
         is_subject = opens_clause and _FINITE_VERB_FOLLOWS.match(tags, last + 1) is not None
         start = _tail_end(tags, last + 1, is_subject)
-        tail = Tagged(words[last + 1 : start], tags[last + 1 : start])
-        members = _each_member(lead, tail, length) if length > 1 and not timing.paired else None
-        for member in members or [(lead, tail)] * length:
-            site = _site(clause, *member, is_subject, timing.compared)
-            yield site, members is not None
-        clause = site.clause
+        tail = words[last + 1 : start], tags[last + 1 : start]
+        if length > 1 and not timing.paired and (members := _each_member(lead, tail, length)):
+            found += [replace(_site(previous, *one, is_subject, timing.compared), told_apart=True) for one in members]
+        else:
+            found += [_site(previous, lead, tail, is_subject, timing.compared)] * length
+        previous = found[-1]
+    return found
+
+
+def _without(sentence: Tagged, pattern: re.Pattern[str]) -> Tagged:
+    """The sentence less each run of tags that the pattern matches."""
+    words, tags = sentence
+    kept: list[str] = []
+    shape, position = "", 0
+    for match in pattern.finditer(tags):
+        start, end = match.span()
+        kept += words[position:start]
+        shape += tags[position:start]
+        position = end
+    return ((*kept, *words[position:]), shape + tags[position:]) if position else sentence
 
 
 def _tail_end(tags: str, start: int, is_subject: bool) -> int:
@@ -109,7 +130,7 @@ def _each_member(lead: Tagged, tail: Tagged, length: int) -> list[tuple[Tagged, 
             alone = []
             for member in members:
                 kept = {*range(match.start()), *shared_start, *member, *shared_end, *range(match.end(), len(tags))}
-                alone.append(Tagged([words[i] for i in sorted(kept)], "".join(tags[i] for i in sorted(kept))))
+                alone.append((tuple(words[i] for i in sorted(kept)), "".join(tags[i] for i in sorted(kept))))
             return [(reading, tail) if side is lead else (lead, reading) for reading in alone]
     return None
 
@@ -122,62 +143,64 @@ def _phrase_before(lead: Tagged, floor: int, end: int) -> Phrase:
     return read_phrase(words[start:end], tags[start:end]) if start < end else NO_PHRASE
 
 
-def _site(clause: Clause, lead: Tagged, tail: Tagged, is_subject: bool, compared: bool) -> Site:
+def _site(previous: Site, lead: Tagged, tail: Tagged, is_subject: bool, compared: bool) -> Site:
     words, tags = lead
-    subject, verbs, verb, speaker, opening, forecast, doubted = clause
-    position = 0
+    subject, verbs, verb, speaker = previous.subject, previous.verbs, previous.verb, previous.speaker
+    opening, forecast, doubted = previous.opening, previous.forecast, previous.doubted
+    position, new_subject = 0, False
     if "K" in tags or "k" in tags:
         doubted = tags.rfind("K") > tags.rfind("k")
-    for run in _VERBS.finditer(tags):
+    while run := _VERBS.search(tags, position):
         gap = tags[position : run.start()]
-        named = (
-            NO_PHRASE if gap.endswith(("c", ",")) else _phrase_before(lead, position, position + len(gap.rstrip("tr")))
-        )
+        named = NO_PHRASE if gap[-1:] in "c," else _phrase_before(lead, position, position + len(gap.rstrip("tr")))
         if named is not NO_PHRASE:
-            reports = bool(position) and verbs[-1] in "yf" and "e" not in verbs
-            speaker = (subject.names[0] if subject.names else None) if reports else speaker
-            forecast = forecast and bool(position)
+            if position and verbs[-1] in "yf" and "e" not in verbs:
+                speaker = subject.names[0] if subject.names else None
+            forecast = forecast and position > 0
             if named.own and not named.head and subject is not NO_PHRASE:  # "it" is whoever was last named
-                named = named._replace(names=subject.names[:1]) if position else subject._replace(head=(), direction=0)
-            subject = named
+                named = replace(named, names=subject.names[:1]) if position else replace(subject, head=(), direction=0)
+            subject, new_subject = named, True
         verbs, position = run[0], run.end()
         verb, forecast = words[position - 1].lower(), forecast or "f" in verbs
 
-    body = max(len(tags.rstrip(_LINKS)), position)
-    label_start = position
-    if position and tags.endswith("o") and "with" in words[position:body]:  # "led the market with a share of X"
+    rest = tags[position:]
+    body, label_start = position + len(rest.rstrip(_LINKS)), position
+    if position and rest[-1:] == "o" and "with" in words[position:body]:  # "led the market with a share of X"
         label_start = words.index("with", position)
         context = _phrase_before(lead, position, label_start)
-        opening = opening._replace(names=(*opening.names, *context.names), about=(*opening.about, context.head))
-    label, link = (
-        _phrase_before(lead, label_start, body) if body > position else NO_PHRASE,
-        tags[body:].replace("d", ""),
-    )
-    after = read_phrase(*tail) if tail.tags else NO_PHRASE
+        opening = replace(opening, names=opening.names + context.names, about=(*opening.about, context.head))
+    label = _phrase_before(lead, label_start, body) if body > position else NO_PHRASE
+    link, after = tags[body:].replace("d", ""), read_phrase(*tail) if tail[1] else NO_PHRASE
     estimates = position and label.head and (verbs == "y" or verb in ("put", "puts", "valued", "values", "pegged"))
     if estimates or (is_subject and verbs[-1:] == "y"):  # "IDC puts the market at X", "police said X people came"
         speaker = subject.names[0] if subject.names else None
-    describes = (
-        tags.endswith(("od", "id")) and words[-2] != "with" and tail.tags[:1] in ("n", "N") and not after.changes
-    )
+    describes = tags[-2:] in ("od", "id") and words[-2] != "with" and tail[1][:1] in ("n", "N") and not after.changes
     if describes:  # in "the issue of the 5% notes", the figure belongs to the notes and not to the issue
-        after, label = after._replace(about=(*after.about, label.head, *label.about)), NO_PHRASE
-    breaks = is_subject or describes or "k" in tags[position:] or "j" in tags[position:]
+        after, label = replace(after, about=(*after.about, label.head, *label.about)), NO_PHRASE
+    breaks = is_subject or describes or "k" in rest or "j" in rest
     if estimates:
-        subject, label, verbs = label, NO_PHRASE, "b"
+        subject, label, verbs, new_subject = label, NO_PHRASE, "b", True
     elif breaks:
         subject, label, verbs, verb = NO_PHRASE, NO_PHRASE if is_subject else label, "", ""
-    elif label.head and not position and not link and after.head and label.head[-1].endswith("s"):
-        subject, label, verbs = (
-            label._replace(head=label.head[:-1]),
-            NO_PHRASE,
-            "h",
-        )  # an unlisted verb: "Acme boasts X"
+    elif label.head and not (position or link) and after.head and label.head[-1][-1] == "s":  # "Acme boasts X"
+        subject, label, verbs, new_subject = replace(label, head=label.head[:-1]), NO_PHRASE, "h", True
     if label.head and not (position or compared or label.changes or verbs[-1:] in ("h", "a")):
-        subject, label = label, NO_PHRASE  # "sales rose 4% and profit 2%", "Operating range: X"
+        subject, label, new_subject = label, NO_PHRASE, True  # "sales rose 4% and profit 2%", "Operating range: X"
         verbs, verb = ("", "") if link else (verbs, verb)
-    now = Clause(subject, verbs, verb, speaker, opening, forecast, doubted)
-    return Site(now, label, link, after, breaks or subject is not clause.subject, bool(position))
+    return Site(
+        subject,
+        verbs,
+        verb,
+        speaker,
+        opening,
+        forecast,
+        doubted,
+        label,
+        link,
+        after,
+        breaks or new_subject,
+        position > 0,
+    )
 
 
 _SOURCE = re.compile(

@@ -1,6 +1,5 @@
 """Whether a statement is financial, technical or news."""
 
-import re
 from functools import lru_cache
 from typing import Literal
 
@@ -10,7 +9,7 @@ from provkit.records.figure import Figure
 
 _FINANCIAL, _TECHNICAL = word_set("content", "financial"), word_set("content", "technical")
 _EVERYDAY_UNITS = ("days", "weeks", "months", "years")
-_WORD = re.compile("[a-z]+")
+_LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(256))  # several times quicker than a pattern
 
 
 def content_type(text: str, figure: Figure | None = None) -> Literal["financial", "news", "technical"]:
@@ -27,6 +26,6 @@ def content_type(text: str, figure: Figure | None = None) -> Literal["financial"
 
 @lru_cache(maxsize=1)  # a sentence is asked about once for each of its figures
 def _by_words(text: str) -> Literal["financial", "news", "technical"]:
-    words = _WORD.findall(text.lower())
+    words = text.lower().encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()
     financial, technical = len(_FINANCIAL.intersection(words)), len(_TECHNICAL.intersection(words))
     return "technical" if technical > financial else "financial" if financial else "news"

@@ -1,7 +1,6 @@
 """What a whole document settles for each of its figures."""
 
 import re
-from datetime import date
 from typing import NamedTuple
 
 from provkit.figures.fiscal import FiscalCalendar, fiscal_calendar
@@ -9,7 +8,6 @@ from provkit.figures.numbers import currency_code, uses_decimal_comma
 from provkit.figures.vocabulary import lowered, spaced
 from provkit.records.document import Document
 
-_ISO_DATE = re.compile(r"((?:1[6-9]|2[0-9])[0-9]{2}(?:-[0-9]{2}){0,2})(?:[T ].*)?")
 _DECLARED_DOLLAR = spaced(
     r"(?:(?:amounts|figures|values|statements|results|prices)(?: [a-z]++){0,6}? in(?: [a-z]++ of)?"
     r"|(?:reporting|presentation) currency is(?: the)?) "
@@ -25,19 +23,6 @@ class Context(NamedTuple):
     dollar: str = "USD"  # what a bare "$" means
     decimal_comma: bool | None = False  # None where the document mixes both styles
     subject: str | None = None
-
-
-def published_text(published: str | date | None) -> str | None:
-    """A publication date as ISO text. Raises ValueError for anything that is not one."""
-    if published is None or published == "":
-        return None
-    if match := _ISO_DATE.fullmatch(str(published).strip()):
-        try:
-            date.fromisoformat(f"{match[1]}-01-01"[:10])
-            return match[1]
-        except ValueError:
-            pass
-    raise ValueError(f"published must be a date or ISO text such as 2024, 2024-06 or 2024-06-15, not {published!r}")
 
 
 def context_of(document: Document) -> Context:

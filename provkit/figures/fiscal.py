@@ -44,6 +44,7 @@ class FiscalCalendar(NamedTuple):
         return add_months(opening, months)
 
 
+CALENDAR_YEAR = FiscalCalendar()
 # Both begin with a literal, so that a long report is scanned at the speed of a plain search.
 _ENDINGS = (
     spaced(

@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-from provkit.figures.vocabulary import any_of, meanings
+from provkit.figures.vocabulary import any_of, in_any_case, meanings
 
 SCALES = {word: int(power) for word, power in meanings("numbers", "scales").items()}
 SCALE_LETTERS = {letter: int(power) for letter, power in meanings("numbers", "scale_letters").items()}
@@ -16,9 +16,9 @@ MINUS = "[-−–]"
 _SPACE_GROUPED = r"[1-9][0-9]{0,2}(?:[\x20\xa0\u202f\u2009'’][0-9]{3}(?![0-9]))++(?:[.,][0-9]++)?"
 NUMERAL = rf"(?:{_SPACE_GROUPED}|[0-9]++(?:[.,·][0-9]++)*+|\.[0-9]++)"
 SCALE_PREFIX = r"[kKM](?=(?:EUR|USD|SEK|NOK|DKK|CHF|GBP)(?![A-Za-z]))"  # 45 MEUR, MSEK 300
-SCALE = rf"(?i:{any_of([*SCALES, *SCALE_LETTERS])})(?![A-Za-z0-9À-ɏ])"
+SCALE = rf"{in_any_case([*SCALES, *SCALE_LETTERS])}(?![A-Za-z0-9À-ɏ])"
 CURRENCY_SIGN = any_of(_SIGNS)
-CURRENCY_NAME = rf"(?i:{any_of(_NAMES)})\b"
+CURRENCY_NAME = rf"{in_any_case(_NAMES)}\b"
 
 _GROUP_SPACES = re.compile(r"[\s'’]")
 _POINT_STYLE = re.compile(r"([0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.([0-9]+))?")
@@ -34,8 +34,9 @@ def read_numeral(numeral: str, decimal_comma: bool | None = False) -> tuple[str,
     """
     if not 0 < len(numeral) <= _MOST_CHARACTERS:
         return None
-    if numeral.isascii() and numeral.isdigit():
-        return numeral, 0
+    whole, _, decimals = numeral.partition(".")
+    if (whole + decimals).isdecimal() and numeral.isascii() and (decimal_comma is False or len(decimals) != 3):
+        return (whole + decimals, len(decimals)) if numeral[-1] != "." else None
     numeral = _GROUP_SPACES.sub("", numeral).replace("·", ".")
     point = _POINT_STYLE.fullmatch(numeral)
     comma = None if point and decimal_comma is False else _COMMA_STYLE.fullmatch(numeral)

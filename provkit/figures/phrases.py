@@ -1,15 +1,16 @@
 """A noun phrase taken apart: whose it is, what it names, and what narrows it."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
-from provkit.figures.tagging import ACTIONS, WORDS, is_common
-
-Words = tuple[str, ...]
+from provkit.figures.tagging import ACTIONS, WORDS, Words, is_common
 
 
-class Phrase(NamedTuple):
+@dataclass(slots=True)
+class Phrase:
+    """Shared between sentences through a cache, so never changed in place."""
+
     head: Words = ()  # its ordinary words up to the first "in", "for" or the like, less qualifiers
     names: Words = ()  # the likeliest owner first
     qualifiers: Words = ()
@@ -22,7 +23,7 @@ class Phrase(NamedTuple):
 
 NO_PHRASE = Phrase()
 
-_PART_START = re.compile(r"[imBtj]|o(?=d?N++(?![ns]))")
+_PART_START = re.compile(r"[imBtjo](?:(?<!o)|(?=d?N++(?![ns])))")
 _NAME = re.compile(r"(N+)(s?)")
 _CONTENT = frozenset("nahbfyRUDoc")
 _SET_ASIDE = WORDS["qualifiers"] | WORDS["empty"]
@@ -30,74 +31,74 @@ _CONJUNCTIONS = ("of", "and", "or", "&")
 _GROWTH_WORDS = WORDS["growth"] | {"compound", "compounded", "annual"}
 
 
-def read_phrase(words: list[str], tags: str) -> Phrase:
-    """Always a new object, since clauses tell a repeated subject from a carried one by identity."""
-    return Phrase._make(_phrase(tuple(words), tags))
+@lru_cache(maxsize=8192)
+def read_phrase(words: Words, tags: str) -> Phrase:
+    """The words before the first preposition are the head, and each later part narrows it."""
+    if tags[0] == "z":  # "this amount" names nothing without the sentence before it
+        return Phrase()
+    if not tags.strip("N") and not is_common(words[-1].lower()):
+        return Phrase(names=(" ".join(words),))
+    cut = _PART_START.search(tags)
+    start = cut.start() if cut else len(tags)
+    opening = tags[:start]
+    head, names, owners, qualifiers = _part(words[:start], opening)
+    owners += names
+    places: Words = ()
+    about: tuple[Words, ...] = ()
+    while cut:
+        link, cut = start, _PART_START.search(tags, start + 1)
+        start = cut.start() if cut else len(tags)
+        if link + 1 == start:
+            continue
+        kept, names, possessors, narrowing = _part(words[link + 1 : start], tags[link + 1 : start])
+        owners, qualifiers, preposition = possessors + owners, qualifiers + narrowing, words[link].lower()
+        if tags[link] == "j" or preposition in ("without", "outside"):
+            qualifiers += (" ".join((preposition, *names, *kept)),)
+            continue
+        if preposition == "to":  # A to B is not B to A
+            qualifiers += tuple(map("to {}".format, names))
+        elif preposition in ("at", "by", "of"):
+            owners += names
+        else:
+            places += names
+        if not WORDS["time_words"].issuperset(kept):
+            about += (kept,)
+    direction = ("G" in opening) - ("L" in opening)
+    changes = direction != 0 or (not WORDS["growth"].isdisjoint(head) and _is_growth(head))
+    if changes:
+        qualifiers += ("CAGR",) if "cagr" in head or "compound" in head else ()
+        if not (head := _what_changed(head)) and about:
+            head, about = about[0], about[1:]
+    return Phrase(head, owners + places, qualifiers, about, changes, direction, "w" in tags, tags[0] == "o")
 
 
 @lru_cache(maxsize=8192)
-def _phrase(words: Words, tags: str) -> Phrase:
-    if tags[0] == "z":  # "this amount" names nothing without the sentence before it
-        return Phrase()
-    if not tags.strip("N") and not is_common(words[-1].lower()):  # the commonest phrase of all
-        return Phrase(names=(" ".join(words),))
-    owners: list[str] = []
-    places: list[str] = []
-    qualifiers: list[str] = []
-    about: list[Words] = []
-    head: Words = ()
-    cuts = [cut.start() for cut in _PART_START.finditer(tags)]
-    for start, end in zip([-1, *cuts], [*cuts, len(tags)], strict=True):
-        if start + 1 == end:
-            continue
-        plain, names, possessors = _split(words[start + 1 : end], tags[start + 1 : end])
-        owners[:0] = possessors
-        if not _SET_ASIDE.isdisjoint(plain):
-            qualifiers += [word for word in plain if word in WORDS["qualifiers"]]
-            plain = [word for word in plain if word not in _SET_ASIDE]
-        kept = _trimmed(plain)
-        preposition = words[start].lower() if start >= 0 else ""
-        if not preposition:
-            head = kept
-            owners += names
-        elif tags[start] == "j" or preposition in ("without", "outside"):
-            qualifiers.append(" ".join((preposition, *names, *kept)))
-        else:
-            directed = [f"to {name}" for name in names] if preposition == "to" else []  # A to B is not B to A
-            qualifiers += directed
-            (owners if preposition in ("at", "by", "of") else places).extend(() if directed else names)
-            about += [] if WORDS["time_words"].issuperset(kept) else [kept]
-    opening = tags[: cuts[0]] if cuts else tags
-    direction = ("G" in opening) - ("L" in opening)
-    changes = bool(direction) or _is_growth(head)
-    if changes:
-        qualifiers += ["CAGR"] if "cagr" in head or "compound" in head else []
-        head = _what_changed(head) or (about.pop(0) if about else ())
-    return Phrase(
-        head, (*owners, *places), tuple(qualifiers), tuple(about), changes, direction, "w" in tags, tags[0] == "o"
-    )
-
-
-def _split(words: Words, tags: str) -> tuple[list[str], list[str], list[str]]:
-    """The ordinary words, the names and the possessors. Capitals alone don't make "Net Sales" a name."""
-    names: list[str] = []
-    possessors: list[str] = []
+def _part(words: Words, tags: str) -> tuple[Words, Words, Words, Words]:
+    """The ordinary words, names, possessors and qualifiers. Capitals alone don't make "Net Sales" a name."""
+    names: Words = ()
+    possessors: Words = ()
+    qualifiers: Words = ()
     for run in _NAME.finditer(tags) if "N" in tags else ():
-        name = " ".join(words[run.start() : run.end(1)])
+        start, end = run.span(1)
+        name = " ".join(words[start:end])
         lower = name.lower().split()
         if run[2]:
-            possessors.append(name)
+            possessors += (name,)
         elif (
             lower[-1] in WORDS["markets"]
             or all(map(is_common, lower))
             or (name.isupper() and words[-1] in WORDS["gauges"])
         ):
-            tags = tags[: run.start()] + "n" * len(run[1]) + tags[run.end(1) :]
+            tags = tags[:start] + "n" * (end - start) + tags[end:]
         else:
-            names.append(name)
-    if words[-1] not in ACTIONS:
-        tags = tags.removesuffix("h")  # "gyms were operated" says no more than "gyms"
-    return [word.lower() for word, kind in zip(words, tags, strict=False) if kind in _CONTENT], names, possessors
+            names += (name,)
+    if tags[-1:] == "h" and words[-1] not in ACTIONS:  # "gyms were operated" says no more than "gyms"
+        tags = tags[:-1]
+    plain = [words[index].lower() for index, kind in enumerate(tags) if kind in _CONTENT]
+    if not _SET_ASIDE.isdisjoint(plain):
+        qualifiers = tuple(filter(WORDS["qualifiers"].__contains__, plain))
+        plain = [word for word in plain if word not in _SET_ASIDE]
+    return _trimmed(plain), names, possessors, qualifiers
 
 
 def _trimmed(words: list[str]) -> Words:
@@ -109,8 +110,6 @@ def _trimmed(words: list[str]) -> Words:
 
 
 def _is_growth(head: Words) -> bool:
-    if WORDS["growth"].isdisjoint(head):
-        return False
     named = head[: head.index("of")] if "of" in head else head
     return not WORDS["growth"].isdisjoint(named[-2:] if named[-1] == "rate" else named[-1:])
 

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import cast
 
-from provkit.figures.amounts import LISTS, TIME_UNITS, Bound, Quantity, amounts, read_rate
+from provkit.figures.affixes import read_left, read_rate, read_right
+from provkit.figures.amounts import FIRST_CHARACTER, LISTS, TIME_UNITS, Bound, Quantity, number_at, scaled
 from provkit.figures.context import Context
 from provkit.figures.periods import Mention
 from provkit.figures.tagging import WORDS, is_plural, tag_of
-from provkit.figures.vocabulary import any_of, meanings, spaced
+from provkit.figures.vocabulary import any_of, in_any_case, meanings, spaced
 
 _BOUNDS = cast("dict[str, Bound]", meanings("numbers", "bounds"))
 _LINK = spaced(
@@ -19,10 +21,9 @@ _LINK = spaced(
 
 def quantities(text: str, lower: str, periods: Sequence[Mention], context: Context) -> list[Quantity]:
     """The sentence's figures, in order."""
-    found = list(amounts(text, lower, periods, context))
+    found = _amounts(text, lower, periods, context)
     # Backwards, so that the unit at the end of "25 x 18 x 3 mm" reaches every number.
-    for index in range(len(found) - 2, -1, -1):
-        first, second = found[index : index + 2]
+    for second, first in pairwise(reversed(found)):
         if second.start - first.end < 16 and (link := _LINK.fullmatch(lower, first.end, second.start)):
             _join(first, second, link, lower)
     kept: list[Quantity] = []
@@ -33,9 +34,29 @@ def quantities(text: str, lower: str, periods: Sequence[Mention], context: Conte
             if not amount.unit:
                 _read_counted(amount, text)
             if _is_figure(amount, text) and not (kept and _is_comparative(kept[-1], amount, text)):
-                _read_bound(amount, lower, kept[-1].outer[1] if kept else 0)
+                _read_bound(amount, lower, kept[-1].outer_end if kept else 0)
                 kept.append(amount)
     return kept
+
+
+def _amounts(text: str, lower: str, periods: Sequence[Mention], context: Context) -> list[Quantity]:
+    """Each number that stands by itself, outside the periods, and is not part of a word, a code or a time."""
+    found, padded = [], f" {lower}"
+    position, ahead = 0, [*periods[::-1]]
+    while first := FIRST_CHARACTER.search(padded, position and position + 1):
+        start = first.start() - (not first[1])
+        while ahead and ahead[-1].end <= start:
+            ahead.pop()
+        if ahead and ahead[-1].start <= start:
+            position = ahead[-1].end
+            continue
+        floor = position
+        amount, position = number_at(text, lower, start, floor, context.decimal_comma)
+        if amount:
+            if amount.unit or (read_left(amount, text, floor, context) and read_right(amount, text, lower, context)):
+                found.append(amount)
+            position = amount.end
+    return found
 
 
 def _is_comparative(first: Quantity, second: Quantity, text: str) -> bool:
@@ -64,7 +85,7 @@ def _join(first: Quantity, second: Quantity, link: re.Match[str], lower: str) ->
         second.unit = first.unit
     elif second.unit and second.unit.startswith(f"{first.unit}/"):
         first.unit = second.unit
-    low, high = first.scaled(first.number), second.scaled(second.number)
+    low, high = scaled(first.number, first.power), scaled(second.number, second.power)
     if first.unit != second.unit or second.high is not None or (link["list"] and not between):
         return
     if low < high and not (link["to"] and _is_move(before, borrows_unit)):
@@ -103,7 +124,7 @@ def _read_counted(amount: Quantity, text: str) -> None:
 
 _PREVIOUS = re.compile(r"(?<![\w&-])([^\W\d_][\w&-]*+)(\.?)\s{1,12}\Z")
 _REFERENCE = spaced(
-    rf"(?i:\b{any_of(LISTS['references'])})\.? "
+    rf"\b{in_any_case(LISTS['references'])}\.? "
     rf"(?:[0-9][\w.]{{0,6}}(?:,? and|,| to| or| through) ){{0,4}}\Z|(?:\bper |\[|\s--[a-z-]++ )\Z"
 )
 _CAPITAL = spaced(r" [A-Z](?:(?P<capitals>[A-Z])|[a-z.])")
@@ -115,17 +136,17 @@ _LETTER_UNITS = ("A", "times", "pence", "s", "t", "V", "W", "L")
 def _is_figure(amount: Quantity, text: str) -> bool:
     """Whether a number measures something, or only names or points: "page 12", "Boeing 737", "(3)", "one of"."""
     start, end = amount.start, amount.end
-    printed = text[start:end]
     if amount.spelled:
-        in_name = start and printed[0].isupper() and _CAPITAL.match(text, end)
+        in_name = start and text[start].isupper() and _CAPITAL.match(text, end)
         return not (in_name or (amount.bare and amount.number == 1) or text.endswith("per ", 0, start))
-    if not amount.bare and amount.unit not in _LETTER_UNITS:
+    if (amount.unit or amount.power) and amount.unit not in _LETTER_UNITS:
         return True
-    if _REFERENCE.search(text, max(start - 40, 0), start):
+    if _REFERENCE.search(text, start - 40, start):
         return False
+    printed = text[start:end]
     if not amount.bare or "," in printed or amount.signed:
         return True
-    previous = _PREVIOUS.search(text, max(start - 30, 0), start)
+    previous = _PREVIOUS.search(text, start - 30, start)
     word = previous[1] if previous and not previous[2] else "and"
     if " " in printed and not (amount.counted or amount.high) and not (previous and tag_of(word) not in "nN"):
         return False  # "Revenue 412 398" is as likely to be two columns as one number
@@ -155,8 +176,8 @@ def _is_figure(amount: Quantity, text: str) -> bool:
     return not capital or not printed.isdigit() or (len(printed) > 4 and bool(previous))  # not a postcode
 
 
-_BOUND = spaced(rf"(?:(?<![a-z])(?=[a-z])|(?=[^a-z\s]))({any_of(_BOUNDS)}) ?\Z")
-_BOUND_ENDS = tuple({bound.split()[-1] for bound in _BOUNDS})
+# Read from the figure leftwards, since a match at one place is far quicker than a search.
+_BOUND_BACKWARDS = spaced(rf" ?({any_of(bound[::-1] for bound in _BOUNDS)})(?!(?<=[a-z])[a-z])")
 _TRAILING_BOUND = spaced(
     r"(?P<more>\+(?![0-9/])| or (?:more|higher|above|greater|over)\b)| or (?:less|fewer|lower|below)\b"
 )
@@ -164,14 +185,14 @@ _TRAILING_BOUND = spaced(
 
 def _read_bound(amount: Quantity, lower: str, earliest: int) -> None:
     start, end = amount.start, amount.end
-    window = max(start - 24, earliest)
-    if lower[window:start].rstrip().endswith(_BOUND_ENDS) and (bound := _BOUND.search(lower, window, start)):
-        words = " ".join(bound[1].split())
-        verb = "".join(lower[max(bound.start() - 14, 0) : bound.start()].split()[-1:]) or "and"
+    window = start - 24 if start - 24 > earliest else earliest
+    if bound := _BOUND_BACKWARDS.match(lower[window:start][::-1]):
+        words, opening = " ".join(bound[1][::-1].split()), start - bound.end()
+        verb = "".join(lower[max(opening - 14, 0) : opening].split()[-1:]) or "and"
         moves = words == "up to" and (tag_of(verb) in "UR" or verb in WORDS["nudging"])  # "edged up to 4%"
         if not moves and not (words == "over" and amount.unit in TIME_UNITS):
             amount.bound = _BOUNDS[words]
-            start = start if tag_of(words) == "b" else bound.start()
+            start = start if tag_of(words) == "b" else opening
     if trailing := _TRAILING_BOUND.match(lower, end):
         amount.bound, end = "at least" if trailing["more"] else "at most", trailing.end()
-    amount.outer = start, end
+    amount.outer_start, amount.outer_end = start, end

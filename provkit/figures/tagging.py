@@ -13,7 +13,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import compress
 
 from provkit.figures.vocabulary import any_of, meanings, spaced, word_lists
 
@@ -40,11 +40,8 @@ _TOKEN = spaced(
 _COMMON_ENDING = re.compile(
     r"(?:[ts]ions?|ments?|ity|ing|ed|ness|[ae]nc[ey]|ic|ical|ial|ual|ive|ism|ure|ship|ogy|[^s]s)$|-[a-z]"
 )
-
-
-class Tagged(NamedTuple):
-    words: list[str]  # "" for a figure or a period
-    tags: str
+Words = tuple[str, ...]
+Tagged = tuple[Words, str]  # the words, with "" for a figure or a period, and their tags
 
 
 def is_plural(word: str) -> bool:
@@ -64,15 +61,13 @@ def singular(word: str) -> str:
 @lru_cache(maxsize=65536)
 def tag_of(word: str) -> str:
     """A word's tag out of context. Capitalised verbs and nouns are names here; `tag` mends a sentence's first word."""
-    lower = " ".join(word.lower().split())
-    known = _TAGS.get(lower) or ("x" if lower.startswith("per 1") else None)
-    if not (word[0].isupper() or (word[0].isalpha() and word != word.lower())):
-        if known or is_common(lower):
+    lower = word.lower() if word.isalpha() else " ".join(word.lower().split())
+    known = _TAGS.get(lower) or ("x" if lower[:5] == "per 1" else None)
+    if not (word[0].isupper() or (word != lower and word[0].isalpha() and word != word.lower())):
+        if known or not lower.endswith(("ed", "ly", "n't", "n’t")) or is_common(lower):
             return known or "n"
-        if lower.endswith(("n't", "n’t")):
-            return "K"
-        is_past = lower.endswith("ed") and not lower.endswith(("weed", "feed", "seed")) and "-" not in lower
-        return "l" if lower.endswith("ly") else "a" if is_past else "n"
+        is_past = not lower.endswith(("weed", "feed", "seed")) and "-" not in lower
+        return "K" if lower[-1] == "t" else "l" if lower[-1] == "y" else "a" if is_past else "n"
     if word[-1] == "s" and word[:-1].isupper() and len(word) > 2:  # "MAUs"
         return "n"
     if word.isupper() and len(word) > 1 and known not in ("n", "Q"):
@@ -82,7 +77,7 @@ def tag_of(word: str) -> str:
 
 @lru_cache(maxsize=8192)
 def is_common(word: str) -> bool:
-    return word in _COMMON or singular(word) in _COMMON
+    return word in _COMMON or (word[-1:] == "s" and singular(word) in _COMMON)
 
 
 def _opening_tag(word: str, following: str) -> str:
@@ -145,44 +140,35 @@ def _settled(words: list[str], tags: str, index: int) -> str:
     return "n" if reduced_clause and _BEFORE_FINITE_VERB.match(tags, index + 1) else kind
 
 
+@lru_cache(maxsize=4096)  # "and", "in", ", respectively.": the words between figures recur
+def _piece(text: str) -> Tagged:
+    words = _TOKEN.findall(text)
+    return tuple(words), "".join(map(tag_of, words))
+
+
 def tag(text: str, spans: Sequence[tuple[int, int, str]]) -> Tagged:
     """The words and tags of a sentence, less its adverbs. Each of the ordered spans is one item, with the tag given."""
     words: list[str] = []
-    tags: list[str] = []
-    position = 0
+    shape, position = "", 0
     for start, end, mark in spans:
-        between = _TOKEN.findall(text[position:start])
+        between, tags = _piece(text[position:start])
         words += between
         words.append("")
-        tags += map(tag_of, between)
-        tags.append(mark)
+        shape += tags + mark
         position = end
-    between = _TOKEN.findall(text[position:])
+    between, tags = _piece(text[position:])
     words += between
-    tags += map(tag_of, between)
-    if tags[0] == "N":
-        tags[0] = _opening_tag(words[0], "".join(tags[1:12]).replace("x", "") or "$")
-    shape = "".join(tags)
+    shape += tags
+    if shape[0] == "N":
+        shape = _opening_tag(words[0], shape[1:12].replace("x", "") or "$") + shape[1:]
+    settled = list(shape)
     for match in _UNSETTLED.finditer(shape):
-        tags[match.start()] = _settled(words, shape, match.start())
-    for match in _JOINED_NAME.finditer(shape):
+        index = match.start()
+        settled[index] = _settled(words, shape, index)
+    for match in _JOINED_NAME.finditer(shape) if "N" in shape else ():
         if (word := words[match.start(1)]) in ("&", "of", "plc") or word[0].isdigit():
-            tags[match.start(1)] = "N"
-    sentence = Tagged(words, "".join(tags))
-    return without(sentence, _ADVERBS) if "x" in sentence.tags else sentence
-
-
-_ADVERBS = re.compile("x+")
-
-
-def without(sentence: Tagged, pattern: re.Pattern[str]) -> Tagged:
-    """The sentence less each run of tags that the pattern matches."""
-    words, tags = sentence
-    kept: list[str] = []
-    pieces, position = [], 0
-    for match in pattern.finditer(tags):
-        start, end = match.span()
-        kept += words[position:start]
-        pieces.append(tags[position:start])
-        position = end
-    return Tagged(kept + words[position:], "".join(pieces) + tags[position:]) if position else sentence
+            settled[match.start(1)] = "N"
+    tags = "".join(settled)
+    if "x" in tags:
+        return tuple(compress(words, map("x".__ne__, tags))), tags.replace("x", "")
+    return tuple(words), tags

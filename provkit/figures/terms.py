@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from importlib.resources import files
+
+from provkit.figures.vocabulary import WORD_FILES, lines_of
 
 _WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)*")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -18,8 +19,7 @@ _DOUBLED = re.compile(r"(?<=\w\w)([bdglmnprt])\1$")
 
 
 def _lines(name: str) -> list[tuple[str, ...]]:
-    text = files("provkit.figures").joinpath("words", f"{name}.txt").read_text("utf-8")
-    return [tuple(line.split(", ")) for line in text.splitlines() if line and not line.startswith("#")]
+    return [tuple(line.split(", ")) for line in lines_of(WORD_FILES / f"{name}.txt")]
 
 
 _STOP_WORDS, _UNSTEMMED, _LEGAL_FORMS = (
@@ -56,7 +56,12 @@ def stem(word: str) -> str:
 
 
 def _stems(text: str) -> tuple[str, ...]:
-    return tuple([stem(word) for word in plain_words(text) if word not in _STOP_WORDS])
+    return tuple([found for chunk in text.split() for found in _stems_of_chunk(chunk)])
+
+
+@lru_cache(maxsize=1 << 16)
+def _stems_of_chunk(chunk: str) -> tuple[str, ...]:
+    return tuple([stem(word) for word in plain_words(chunk) if word not in _STOP_WORDS])
 
 
 @cache

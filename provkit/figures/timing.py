@@ -4,7 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
+from provkit.figures.amounts import Quantity
 from provkit.figures.dates import add_months
 from provkit.figures.fiscal import ONE_DAY
 from provkit.figures.periods import Mention
@@ -13,6 +15,7 @@ from provkit.records.figure import Period
 
 REACH = 60  # tags: no pattern looks further, which keeps a sentence of any length linear
 _BASELINES = {12: "year on year", 3: "quarter on quarter", 1: "month on month"}
+_PLACE = attrgetter("place")
 
 
 @dataclass(slots=True)
@@ -47,40 +50,39 @@ _CLAUSE_BREAK = re.compile(r"[kr]")
 
 
 def timings(
-    sentence: Tagged, periods: Sequence[Mention], units: Sequence[str | None], respectively: bool
+    sentence: Tagged, periods: Sequence[Mention], amounts: Sequence[Quantity], respectively: bool
 ) -> tuple[list[Timing], str | None]:
     """A Timing for each figure, and the date on which the sentence says that its data was collected."""
-    tags = sentence.tags
-    figures = [
-        Timing(place, _COMPARED.search(tags, max(place - 14, 0), place) is not None) for place in _places(tags, "F")
-    ]
-    for match in _FIGURE_LIST.finditer(tags) if len(figures) > 1 else ():
-        first, length = bisect_left(figures, match.start(), key=lambda f: f.place), match[0].count("F")
-        if len(set(units[first : first + length])) == 1 and sentence.words[match.end() - 2] != "or":
+    words, tags = sentence
+    compares = "q" in tags or "m" in tags or "(T" in tags
+    figures, place = [], -1
+    for _ in amounts:
+        place = tags.index("F", place + 1)
+        figures.append(Timing(place, compares and _COMPARED.search(tags, place - 14, place) is not None))
+    for match in _FIGURE_LIST.finditer(tags) if "cF" in tags or "F,F" in tags else ():
+        first, length = bisect_left(figures, match.start(), key=_PLACE), match[0].count("F")
+        if len({amount.unit for amount in amounts[first : first + length]}) == 1 and words[match.end() - 2] != "or":
             for index, figure in enumerate(figures[first : first + length]):
                 figure.listed, figure.compared = (index, length), figures[first].compared
     if not periods and "Q" not in tags:
         return figures, None
     usable, collected = _sort_periods(sentence, periods, figures)
-    lists = [[p for p in _places(tags, "T", *m.span()) if p in usable] for m in _PERIOD_LIST.finditer(tags)]
-    in_list = {place: members for members in lists if len(members) > 1 for place in members}
-    if respectively and len(figures) > 1 and [len(members) for members in lists] == [len(figures)]:
-        for figure, place in zip(figures, lists[0], strict=True):
-            figure.listed = figure.listed if figure.listed[1] == len(figures) else (0, 1)
-            in_list = in_list if figure.listed[1] > 1 else {}
-            _take(figure, place, in_list.get(place), usable, sentence)
-    for index, figure in enumerate(figures):
+    in_list: dict[int, list[int]] = {}
+    if len(usable) > 1:
+        lists = [[p for p in range(*match.span()) if p in usable] for match in _PERIOD_LIST.finditer(tags)]
+        in_list = {place: members for members in lists if len(members) > 1 for place in members}
+        if respectively and len(figures) > 1 and [len(members) for members in lists] == [len(figures)]:
+            for figure, place in zip(figures, lists[0], strict=True):
+                figure.listed = figure.listed if figure.listed[1] == len(figures) else (0, 1)
+                in_list = in_list if figure.listed[1] > 1 else {}
+                _take(figure, place, in_list.get(place), usable, sentence)
+    for index, figure in enumerate(figures) if usable else ():
         if not figure.settled and (own := _own_period(tags, figures, index, usable)) is not None:
             _take(figure, own, in_list.get(own), usable, sentence)
-    _inherit(sentence, figures, revises="R" in tags)
+    if len(figures) > 1:
+        _inherit(sentence, figures, revises="R" in tags)
+    _settle_relative(figures)
     return figures, collected
-
-
-def _places(tags: str, kind: str, start: int = 0, end: int | None = None) -> list[int]:
-    found = []
-    while (start := tags.find(kind, start, end) + 1) > 0:
-        found.append(start - 1)
-    return found
 
 
 def _sort_periods(
@@ -89,30 +91,30 @@ def _sort_periods(
     """Keep the periods that can date a figure. The others are baselines, or date an event or a survey."""
     words, tags = sentence
     usable: dict[int, Mention] = {}
-    collected, previous = None, -REACH
-    for place in _places(tags, "Q"):
+    collected = None
+    for place in [place for place, kind in enumerate(tags) if kind == "Q"] if "Q" in tags else ():
         _nearest(figures, place).baseline = _BASELINES[{"y": 12, "m": 1}.get(words[place][0].lower(), 3)]
-    for place, mention in zip(_places(tags, "T"), periods, strict=True):
-        before = " ".join(words[max(place - 3, 0) : place]).lower().split()
-        after = words[place + 1].lower() if place + 1 < len(words) else ""
-        if place - previous < 6 and _PERIOD_LIST.fullmatch(tags, previous, place + 1):
+    place = -1
+    for mention in periods:
+        previous, place = place, tags.index("T", place + 1)
+        if previous >= 0 and place - previous < 6 and _PERIOD_LIST.fullmatch(tags, previous, place + 1):
             if previous in usable:
                 usable[place] = mention
-        elif (
-            not WORDS["collecting"].isdisjoint(map(str.lower, words[max(place - 3, 0) : place]))
-            or after in WORDS["surveys"]
-        ):
+            continue
+        leading = "\n".join(words[place - 3 if place > 3 else 0 : place]).lower()
+        before, after = leading.split(), words[place + 1].lower() if place + 1 < len(words) else ""
+        if not WORDS["collecting"].isdisjoint(leading.split("\n")) or after in WORDS["surveys"]:
             collected = _iso(mention.period)
-        elif _is_baseline(tags, place, mention, before, figure := _nearest(figures, place)):
+        elif _is_baseline(tags, place, mention, before, figures):
+            figure = _nearest(figures, place)
             if not _NEW_PREDICATE.search(tags, max(figure.place, place - REACH), place):
                 label = mention.period.label
                 figure.baseline = _BASELINES.get(12 if label == "last year" else mention.back) or f"since {label}"
                 figure.since = mention.period
-        elif mention.period.start == mention.period.end and _DATELINE.match(tags) and tags.index("T") == place:
+        elif mention.period.start == mention.period.end and previous < 0 and _DATELINE.match(tags):
             pass
         elif after not in WORDS["studies"] and not _dates_an_event(sentence, place, before):
             usable[place] = mention
-        previous = place
     return usable, collected
 
 
@@ -128,12 +130,13 @@ def _dates_an_event(sentence: Tagged, place: int, before: list[str]) -> bool:
     return before == ["on"] and not WORDS["announcing"].isdisjoint(words[place : place + 8])
 
 
-def _is_baseline(tags: str, place: int, mention: Mention, before: list[str], figure: Timing) -> bool:
+def _is_baseline(tags: str, place: int, mention: Mention, before: list[str], figures: list[Timing]) -> bool:
     """Whether a change is measured against this period: "up 5% on 2023", but not "up from 5% a year earlier"."""
     if _OWNS_NEXT.match(tags, place + 1):
         return False
-    against = _BASELINE.search(tags, max(place - 7, 0), place)
+    against = _BASELINE.search(tags, place - 7, place)
     if mention.back and place > 2:
+        figure = _nearest(figures, place)
         return bool(against) or not (figure.compared or tags.endswith(("c", "("), 0, figure.place))
     if against:
         return "since" in before or not _SPAN.search(mention.period.label)
@@ -141,7 +144,7 @@ def _is_baseline(tags: str, place: int, mention: Mention, before: list[str], fig
 
 
 def _nearest(figures: list[Timing], place: int) -> Timing:
-    return figures[max(bisect_left(figures, place, key=lambda figure: figure.place) - 1, 0)]
+    return figures[max(bisect_left(figures, place, key=_PLACE) - 1, 0)]
 
 
 def _iso(period: Period) -> str:
@@ -158,12 +161,13 @@ def _own_period(tags: str, figures: list[Timing], index: int, usable: dict[int, 
     position, length = figures[index].listed
     first, last = index - position, index - position + length - 1
     start = figures[last].place + 1
-    for place in range(start, _tail_end(tags, start)):
+    for place in range(start, _tail_end(tags, start)) if "T" in tags[start : start + REACH + 1] else ():
         if place in usable:
             return place
     moves = first > 0 and tags.endswith("mFt", 0, figures[first].place)  # "In 2024, sales grew from X to Y"
     floor = _tail_end(tags, figures[first - 1 - moves].place + 1) if first > moves else 0
-    for place in range(figures[first].place - 1, max(floor, figures[first].place - REACH) - 1, -1):
+    place, floor = figures[first].place, max(floor, figures[first].place - REACH)
+    while (place := tags.rfind("T", floor, place)) >= 0:
         if place in usable:
             if _OTHER_CLAUSE.match(tags, place + 1, figures[first].place) or (
                 moves and _SPAN.search(usable[place].period.label)
@@ -188,6 +192,7 @@ def _tail_end(tags: str, start: int) -> int:
 
 
 def _take(figure: Timing, place: int, members: list[int] | None, usable: dict[int, Mention], sentence: Tagged) -> None:
+    words, tags = sentence
     figure.settled = True
     position, length = figure.listed
     if members and length == len(members):
@@ -196,16 +201,16 @@ def _take(figure: Timing, place: int, members: list[int] | None, usable: dict[in
             return  # two lengths of two years can be listed in either order
     elif members:
         # One figure for several periods is true of each only where it says so, or where they are days.
-        place, before = members[0], sentence.words[max(members[0] - 4, 0) : members[0]]
+        place, before = members[0], words[max(members[0] - 4, 0) : members[0]]
         first = usable[place].period
         if length > 1 or not ("each" in before or "both" in before or (first.start and first.start == first.end)):
             return
     mention = usable[place]
-    if mention.back or (mention.period.label.isdigit() and sentence.tags[max(place - 1, 0) : place + 2] == "(T:"):
+    if mention.back or (mention.period.label.isdigit() and tags[place - 1 : place + 2] == "(T:"):
         figure.back, figure.compared = mention, True
     if not mention.back:
         label, _, end = figure.period = mention.period
-        if end and sentence.words[max(place - 1, 0)] in WORDS["closing"]:  # "ended 2024 with 300 stores"
+        if end and place and words[place - 1] in WORDS["closing"]:  # "ended 2024 with 300 stores"
             figure.period = Period(f"end of {label}", end, end)
 
 
@@ -226,7 +231,13 @@ def _inherit(sentence: Tagged, figures: list[Timing], revises: bool) -> None:
                     figure.period, figure.settled, figure.paired = giver.period, True, giver.paired
             if figure.settled:
                 givers.append(figure)
-    main = next((figure.period for figure in figures if figure.period and not figure.compared), None)
+
+
+def _settle_relative(figures: list[Timing]) -> None:
+    """Date "a year earlier" and the like from the sentence's main period."""
+    main = None
+    for figure in reversed(figures):
+        main = figure.period if figure.period and not figure.compared else main
     for figure in figures:
         if figure.back:
             figure.period = shifted(main, figure.back)

@@ -1,15 +1,15 @@
 """Units: their spellings, and conversion between those that measure the same thing."""
 
-from functools import cache
-from typing import Any
+from functools import lru_cache
 
-from provkit.figures.vocabulary import any_of, load, meanings
+from provkit.figures.vocabulary import any_of, in_any_case, load, meanings
 
 _SPELLINGS = meanings("units", "physical") | meanings("units", "other")
 _PHYSICAL = frozenset(load("units")["physical"])
 _IN_ANY_CASE = {spelling.lower(): unit for spelling, unit in _SPELLINGS.items() if len(spelling) > 3}
+_WORTH = {unit: (worth, base) for base, units in load("units")["worth"].items() for unit, worth in units.items()}
 _PARTS = {"fraction": (100.0, "%"), "cents": (0.01, "USD"), "pence": (0.01, "GBP")}
-UNIT = rf"(?:(?i:{any_of(_IN_ANY_CASE)})(?!\w)|{any_of(s for s in _SPELLINGS if len(s) <= 3)}(?!(?<=\w)[\w&]))"
+UNIT = rf"(?:{in_any_case(_IN_ANY_CASE)}(?!\w)|{any_of(s for s in _SPELLINGS if len(s) <= 3)}(?!(?<=\w)[\w&]))"
 
 
 def unit_named(spelling: str) -> str | None:
@@ -29,13 +29,11 @@ def convert(value: float, unit: str | None) -> tuple[float, str | None]:
     return (value if base == unit and factor == 1 else float(f"{value * factor + offset:.12g}")), base
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _conversion(unit: str) -> tuple[float, float, str]:
     name = unit_named(unit) or unit
-    if name in _PHYSICAL:
-        name = load("units")["pint"].get(name, name)
-        zero, one = (_registry().Quantity(amount, name).to_base_units() for amount in (0.0, 1.0))
-        return one.magnitude - zero.magnitude, zero.magnitude, f"{one.units:~C}"
+    if name in _WORTH:
+        return _WORTH[name][0], load("units")["zero"].get(name, 0.0), _WORTH[name][1]
     if unit in _PARTS:
         return _PARTS[unit][0], 0.0, _PARTS[unit][1]
     if "/" in unit:
@@ -43,10 +41,3 @@ def _conversion(unit: str) -> tuple[float, float, str]:
         (top, _, top_base), (bottom, _, bottom_base) = _conversion(above), _conversion(below)
         return top / bottom, 0.0, f"{top_base}/{bottom_base}"
     return 1.0, 0.0, unit
-
-
-@cache
-def _registry() -> Any:
-    import pint  # half a second, which only studies with physical units should pay
-
-    return pint.UnitRegistry()

@@ -5,19 +5,27 @@ import tomllib
 from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
+
+WORD_FILES = Path(__file__).parent / "words"
 
 
 @cache
 def load(name: str) -> dict[str, Any]:
     """The contents of `words/<name>.toml`."""
-    return tomllib.loads((Path(__file__).parent / "words" / f"{name}.toml").read_text("utf-8"))
+    return tomllib.loads((WORD_FILES / f"{name}.toml").read_text("utf-8"))
 
 
 def listed(entries: str) -> list[str]:
     """The entries of a list written with commas or line breaks between them."""
     return [entry.strip() for entry in re.split("[,\n]", entries) if entry.strip()]
+
+
+def lines_of(path: Path) -> list[str]:
+    """The lines of a plain word file, less comments and blank lines."""
+    return [line for line in path.read_text("utf-8").splitlines() if line and not line.startswith("#")]
 
 
 def word_set(name: str, key: str) -> frozenset[str]:
@@ -37,13 +45,28 @@ def meanings(name: str, table: str) -> dict[str, str]:
 def any_of(entries: Iterable[str]) -> str:
     """A pattern for the longest entry that fits. Shared beginnings are tested once, which keeps long lists quick."""
     ordered = sorted(set(entries))
-    branches = [
-        (first if first == " " else re.escape(first)) + any_of(entry[1:] for entry in group)
-        for first, group in groupby(filter(None, ordered), key=lambda entry: entry[0])
-    ]
+    if len(ordered) == 1:
+        return _escaped(ordered[0])
+    branches = [_escaped(first) + any_of(rests) for first, rests in _by_first(ordered)]
     if "" in ordered:
-        return f"(?:{'|'.join(branches)})?" if branches else ""
+        branches.append("")
     return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
+
+
+def in_any_case(entries: Iterable[str]) -> str:
+    """`any_of` lower-case entries, whatever their case. `re` passes over a branch quickly only if it starts exactly."""
+    branches = (
+        f"[{re.escape(first + first.upper())}](?i:{any_of(rests)})" for first, rests in _by_first(sorted(entries))
+    )
+    return f"(?:{'|'.join(branches)})"
+
+
+def _by_first(ordered: list[str]) -> list[tuple[str, list[str]]]:
+    return [(first, [entry[1:] for entry in group]) for first, group in groupby(filter(None, ordered), itemgetter(0))]
+
+
+def _escaped(text: str) -> str:
+    return re.escape(text).replace("\\ ", " ")
 
 
 def spaced(pattern: str, flags: int = 0) -> re.Pattern[str]:

@@ -9,10 +9,10 @@ from babel.numbers import get_currency_symbol, is_currency
 
 from provkit.figures.units import convert
 from provkit.records.columns import Row
+from provkit.records.dates import iso_date
 
 _SCALES = ((12, " trillion"), (9, " billion"), (6, " million"), (3, " thousand"))
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_ISO_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d))?")
 _CAPITALISED = re.compile(rf"\b(?!{'|'.join(_MONTHS)})[A-Z][a-z]+\b")
 _AFTER_THE_NOUN = re.compile(r"[,(]|\s(?:of|for|from|in|on|to|by|per|with|before|after|attributable)\b", re.I)
 _PLURAL = re.compile(r"(?:[a-z]{2}[^sui\W]s|people)(?: \w+ed)?$", re.I)
@@ -20,9 +20,10 @@ _PLURAL = re.compile(r"(?:[a-z]{2}[^sui\W]s|people)(?: \w+ed)?$", re.I)
 
 def day(iso: str | None) -> str:
     """A date at the precision that it was given: "15 Jun 2024", "Jun 2024", "2024" or "undated"."""
-    if not (match := _ISO_DATE.match(iso or "")):
+    year, *parts = (iso_date(iso) or "").split("-")
+    if not parts:
         return iso or "undated"
-    return f"{(match[3] or '').lstrip('0')} {_MONTHS[int(match[2]) - 1]} {match[1]}".strip()
+    return " ".join((*(number.lstrip("0") for number in parts[1:]), _MONTHS[int(parts[0]) - 1], year))
 
 
 def measure(row: Row) -> str:
@@ -46,7 +47,7 @@ def period_label(row: Row) -> str:
     """The source's label, with an ISO month or day spelled out. "2011-12" may be a season, so the days must agree."""
     label = row.get("measurement_period") or ""
     is_date = all((row.get(name) or "").startswith(label) for name in ("period_start", "period_end"))
-    return day(label) if is_date and _ISO_DATE.fullmatch(label) else label
+    return day(label) if is_date and label else label
 
 
 def period_in_prose(row: Row) -> str:

@@ -1,10 +1,10 @@
 """The record that ties a claim to its source."""
 
-import re
-from datetime import date
 from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StringConstraints, field_validator
+
+from provkit.records.dates import iso_date
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -14,18 +14,6 @@ ALIASES = {
     "relevant_excerpt": ("relevantExcerpt",),
     "publication_date": ("publicationDate", "published"),
 }
-_ISO_DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ]\d\d:\d\d.*)?)?)?")
-
-
-def iso_date(value: Any) -> str | None:
-    """A year, month or day as ISO text, no more precise than it was given. None if it is not one."""
-    if not (match := _ISO_DATE.fullmatch(str(value).strip())):
-        return None
-    try:
-        date(*(int(part) for part in match.groups("1")))
-    except ValueError:
-        return None
-    return "-".join(filter(None, match.groups()))
 
 
 def _required(name: str, description: str) -> Any:

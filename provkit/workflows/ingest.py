@@ -12,7 +12,7 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from provkit.records.claim import iso_date
+from provkit.records.dates import iso_date
 from provkit.records.errors import SourceError
 from provkit.records.source import Source, public_name
 from provkit.sources.reading import Outcome, facts_of, read_source

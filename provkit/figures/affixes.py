@@ -1,0 +1,195 @@
+"""What is attached to a number on either side: sign, currency, scale, unit and rate."""
+
+import re
+
+from provkit.figures.amounts import LISTS, Quantity
+from provkit.figures.context import Context
+from provkit.figures.numbers import (
+    CURRENCY_NAME,
+    CURRENCY_SIGN,
+    MINUS,
+    NUMERAL,
+    SCALE,
+    SCALE_LETTERS,
+    SCALE_PREFIX,
+    SCALES,
+    currency_code,
+    scale_power,
+)
+from provkit.figures.tagging import WORDS, singular
+from provkit.figures.units import UNIT, unit_named
+from provkit.figures.vocabulary import any_of, spaced
+
+_SIGN = r"(?<![\w%)])[-−–+]|±\s?|\b(?:minus|negative)(?: |-)"
+_BEFORE = spaced(
+    rf"(?P<open>\()?(?P<sign>{_SIGN})?"
+    rf"(?:(?:(?P<currency>(?<![A-Za-z])(?P<scale>{SCALE_PREFIX})?(?P<mark>{CURRENCY_SIGN})|\$)"
+    rf"|\b(?P<letters>[A-Z]{{3}}(?=\s)|[A-Z]{{1,3}}\Z)) ?(?P<inner>[(−-])?)?\Z"
+)
+_PLAIN_BEFORE = re.compile(r"(?<=[a-z,][a-z,] )(?<!minus )(?<!negative )")
+_LARGE = spaced(rf"[0-9]{{1,3}}(?:,[0-9]{{3}})+(?![0-9])|[0-9.,]++(?:m| ?(?i:{any_of(SCALES)}))\b")
+_SCALED = spaced(rf"\) ?(?:%|{SCALE})")
+_BEFORE_HYPHEN = re.compile(r"(?:\b[0-9.]+[A-Za-z]{1,3}|-to|\b(?:sub|top|under|over))[-‑]\Z")
+
+
+def read_left(amount: Quantity, text: str, floor: int, context: Context) -> bool:
+    """Take in a sign and a currency. False when the number is the tail of a word, a code or a time."""
+    start = amount.start
+    if start > floor and text[start - 1] == "$" and _PLAIN_BEFORE.match(text, start - 1):  # the usual sum of money
+        amount.start, amount.unit = start - 1, context.dollar
+        return True
+    if (
+        not start
+        or _PLAIN_BEFORE.match(text, start)
+        or not (before := _BEFORE.search(text, max(start - 12, floor), start))
+    ):
+        return True
+    if before["currency"]:
+        amount.start, amount.unit = before.start("currency"), currency_code(before["mark"] or "$", context.dollar)
+        amount.power = scale_power(before["scale"] or "")
+    elif before["letters"] and _LARGE.match(text, start):  # "KES 4 billion" and "N5bn", but not "ASC 606" or "S23"
+        amount.unit = currency_code(before["letters"])
+        amount.start = before.start("letters") if amount.unit or text[start - 1].isalpha() else start
+    sign, inner = before["sign"], before["inner"] if amount.start < start else None
+    if sign and (amount.start < start or not before["letters"]):
+        amount.start, amount.signed = before.start("sign"), sign[0] != "±"
+    # Brackets make a negative in "($4) million" and "was ($4 million)", and only an aside in "€3m ($4 million)".
+    follows_verb = (
+        before["open"]
+        and amount.unit
+        and text[max(start - 24, 0) : before.start()].split()[-1:] in (["was"], ["were"], ["of"])
+    )
+    bracketed = before["open"] and (follows_verb or _SCALED.match(text, amount.end))
+    if bracketed or inner or (amount.signed and sign != "+"):
+        amount.number, amount.signed = -amount.number, True
+        amount.start = before.start() if bracketed else amount.start
+    if amount.start < start:
+        return True
+    previous, earlier = text[start - 1], text[max(start - 2, 0) : start - 1]
+    if previous in "-‑":
+        return not earlier.isalpha() or bool(_BEFORE_HYPHEN.search(text, start - 14, start))
+    return not (_LETTER.match(previous) or previous in "#_§^" or (previous in ":/." and earlier.isalnum()))
+
+
+_LETTER = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ӿ]")  # scripts that have no spaces may touch a number
+_AFTER = spaced(
+    rf"(?P<close>\))?(?:(?: ?|-(?=[a-z]{{2}}))(?P<scale>{SCALE}|{SCALE_PREFIX})"
+    r"(?![.][a-z]|/[sh]\b)(?:\.(?= ?(?:€|EUR|[a-z])))?)?"
+    rf"(?:(?:(?<=s) of | ?|-)(?:(?P<currency>{CURRENCY_NAME}|{CURRENCY_SIGN}(?![A-Za-z]| ?\(?[0-9]))"
+    rf"|(?![x×] ?[0-9])(?P<unit>{UNIT})))?"
+)
+_COMPARATIVE = spaced(rf" \({MINUS}?{NUMERAL}\)(?= ?(?:%|per ?cent|{SCALE}))")  # "EUR 12.4 (10.1) million"
+_RARE_CURRENCY = spaced(rf" (?P<name>(?:[A-Z][a-z]++ ){{1,2}}{any_of(LISTS['currency_nouns'])}|[A-Z]{{3}})\b")
+_NOT_A_MEASURE = spaced(
+    r" ?(?:[ap]\.m\b|[ap]m\b|[AP]M\b|o'clock|-?min(?:ute)?s? read\b|% (?:CI\b|confidence|credible))"
+)
+_JOINED = re.compile(rf"{_LETTER.pattern}|[:/][0-9]|[-‑][A-Z]|\([a-z]\)|-[0-9]++-[0-9]")
+
+
+def read_right(amount: Quantity, text: str, lower: str, context: Context) -> bool:
+    """Take in a scale, a unit and a rate. False when the number is the head of a word, a code or a time."""
+    end, bracketed = amount.end, amount.signed and "(" in text[amount.start : amount.end]
+    if _NOT_A_MEASURE.match(text, end):
+        return False
+    if not bracketed and "(" in text[end : end + 13] and (comparative := _COMPARATIVE.match(text, end)):
+        end = comparative.end()
+    if not (after := _AFTER.match(text, end)) or (not bracketed and after["close"]):
+        return True
+    closed, scale, currency, spelling = after.groups()
+    is_doubtful = scale and not (amount.unit or currency)
+    if is_doubtful and scale.lower() == "mill":  # "12 Mill Lane"
+        return True
+    if is_doubtful and scale.lower() in SCALE_LETTERS:
+        if _is_unit_letter(after, lower):
+            amount.unit, amount.end = scale, after.end("scale")
+            amount.unit += read_rate(amount, text)
+            return True
+        if after.start("scale") > end and scale != "m":
+            return True
+        if _is_name(amount, after, context):
+            return False
+    amount.power = scale_power(scale) if scale else amount.power
+    amount.end = after.end("scale") if scale else end + bool(closed)
+    if currency:
+        amount.unit, amount.end = currency_code(currency, amount.unit or context.dollar), after.end()
+    elif spelling and not amount.unit and not (text[end] == spelling == "s" and _is_decade(amount)):
+        amount.end = after.end()
+        amount.unit = _unit(amount, spelling, lower)
+    elif rare := _RARE_CURRENCY.match(text, amount.end):
+        code = currency_code(rare["name"]) if scale or " " in rare["name"] else None
+        amount.unit, amount.end = (code, rare.end()) if code else (amount.unit, amount.end)
+    if bracketed and not closed and text.startswith(")", amount.end):
+        amount.end += 1
+    if amount.unit and amount.unit not in ("%", "pp"):
+        amount.unit += read_rate(amount, text)
+    return not _JOINED.match(text, amount.end) or bool(amount.unit and not text[amount.end].isalpha())
+
+
+def _is_decade(amount: Quantity) -> bool:
+    """Whether an "s" makes "the 60s", and not seconds."""
+    return amount.number >= 20 and (amount.step > 1 or amount.number > 999)
+
+
+_LENGTHS = re.compile(rf"\b{any_of(LISTS['lengths'])}\b")
+_PLURAL_FOLLOWS = spaced(r"(?: [a-z-]++)?? (?:[a-z-]{3,}s|people)\b")
+
+
+def _is_unit_letter(after: re.Match[str], lower: str) -> bool:
+    """Whether "m", "mm" or "t" is a unit and not a scale: "5 m" and "a height of 5m", but not "5m tonnes"."""
+    letter, end = after["scale"], after.end("scale")
+    if letter != "m":
+        return letter in ("mm", "t")
+    if after["unit"] or _PLURAL_FOLLOWS.match(lower, end):
+        return False
+    return after.start("scale") > after.start() or bool(_LENGTHS.search(lower, end - 60, end + 12))
+
+
+def _is_name(amount: Quantity, after: re.Match[str], context: Context) -> bool:
+    """Whether a numeral with a scale letter is a name, like 3M, 4K or 12b, and not an amount, like 5M users."""
+    letter, end = after["scale"], after.end("scale")
+    printed = after.string[amount.start : end]
+    if (len(printed) > 2 and letter != "b") or letter in ("k", "m") or amount.step < 1:
+        return printed.lower() == "401k"
+    counts = "".join(after.string[end : end + 20].split()[:1]).strip(".,") in LISTS["counted"]
+    return not counts or printed in (context.subject or "").split()
+
+
+_RATIO_WORDS = re.compile(r"%|percent|\b(?:margin|rate|share|ratio)\b")
+_MONEY_WORDS = re.compile(rf"\b{any_of(LISTS['money'])}")
+
+
+def _unit(amount: Quantity, spelling: str, lower: str) -> str | None:
+    unit = unit_named(spelling)
+    if unit in ("%", "bp"):
+        amount.step = min(amount.step, 1.0)  # nobody reads "20%" as anything from 15% to 25%
+    if unit == "bp":
+        amount.power -= 2
+        return "pp"
+    if unit == "points" or spelling.lower().startswith("pound"):
+        nearby = lower[max(amount.end - 100, 0) : amount.end + 40]
+        if unit == "points":
+            return "pp" if abs(amount.number) < 30 and _RATIO_WORDS.search(nearby) and "index" not in nearby else unit
+        if not lower.startswith(" of ", amount.end) and _MONEY_WORDS.search(nearby):
+            return "GBP"
+    return unit
+
+
+_RATE = spaced(
+    r"(?: ?/ ?|(?: |-)per(?: |-)|(?P<article> an?(?: |-)))"
+    rf"(?:(?P<unit>{UNIT})|(?P<base>1(?:0|[,.\s](?=000))++|million|thousand)\b"
+    rf"|(?:{any_of(LISTS['share_kinds'])} ){{0,2}}(?P<noun>[A-Za-z]++))"
+    r"(?P<earlier> (?:earlier|ago|before|later|after|previously)\b)?"
+)
+
+
+def read_rate(amount: Quantity, text: str) -> str:
+    """Take in the rest of a rate's unit, such as "/share", and return it."""
+    rest = ""
+    while len(rest) < 20 and (rate := _RATE.match(text, amount.end)):
+        below = unit_named(rate["unit"]) if rate["unit"] else None
+        if rate["article"] and (rate["earlier"] or not (below or rate["noun"] in WORDS["per"])):
+            break
+        base = re.sub(r"[.\s]", ",", rate["base"] or "")
+        rest += f"/{singular(below) if below and len(below) > 3 else below or base or rate['noun']}"
+        amount.end = rate.start("earlier") if rate["earlier"] else rate.end()
+    return rest
