@@ -14,6 +14,7 @@ from provkit.records.figure import WEEK, Figure, Period
 
 Agreement = Literal["same", "different", "unit", "bound", "rounding"]
 
+YEAR = timedelta(days=365)
 _ROUNDING, _HEDGED_ROUNDING, _HONEST_BOUND = 0.05, 0.12, 0.25  # how far each may stray from the source, as a share
 _WHOLE_YEAR = re.compile(r"(?:FY)?(\d{4})$")
 
@@ -90,7 +91,7 @@ def same_period(claimed: Period, printed: Period) -> bool:
     if not (year := _WHOLE_YEAR.search(key := period_key(claimed.label))) or key != period_key(f"FY{year[1]}"):
         return False
     # With no calendar to say otherwise, a fiscal year is named after the year in which it ends. January is too unsure.
-    is_year = is_day or abs(printed.end - printed.start - timedelta(days=365)) <= WEEK
+    is_year = is_day or abs(printed.end - printed.start - YEAR) <= WEEK
     return claimed.end is None and is_year and printed.end.year == int(year[1]) and printed.end.month > 3
 
 

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from itertools import pairwise, product
 
-from provkit.evidence.amounts import compare_amounts, same_period, unit_kind
+from provkit.evidence.amounts import YEAR, compare_amounts, same_period, unit_kind
 from provkit.evidence.arithmetic import is_change
 from provkit.evidence.clauses import Clause
 from provkit.evidence.matching import Finding
 from provkit.evidence.vocabulary import WORDS
 from provkit.evidence.wording import mood_gap, sides_gap, wording_gap
 from provkit.records.figure import WEEK, Figure, Period
-
-_YEAR = 365  # days
 
 
 def worked_out(
@@ -24,7 +22,7 @@ def worked_out(
     starts = [t.period for one in chain for side in one.sides if side.role == "base" for t in side.tokens if t.period]
     starts += [f.period for one in chain for f in one.figures if f.period and one.is_base(f)]
     starts += [t.period for word, t in pairwise(claim.tokens) if word.word in ("from", "between") and t.period]
-    starts += [Period("prior year") for token in claim.tokens if token.tag == "Q"]  # "year on year"
+    starts += [Period("prior year") for token in claim.tokens if token.word in WORDS["year_on_year"]]
     ends = [period for period in (claimed and claimed.period, *claim.periods) if period and period not in starts]
     sources = [s for s in evidence if s.figures and not (mood_gap(claim.moods, s.moods) or wording_gap(claim, s))]
     levels = [(figure, source) for source in sources for figure in source.figures if not is_change(figure)]
@@ -60,6 +58,6 @@ def _is_meant(old: Period, new: Period, starts: list[Period], ends: list[Period]
         return False
     if not ends:  # "from 2021 to 2024" is one period
         return bool(starts) and all(start.same_as(Period("", old.start, new.end)) for start in starts)
-    is_a_year = abs((new.end - old.end).days - _YEAR) <= WEEK.days
+    is_a_year = abs(new.end - old.end - YEAR) <= WEEK
     named = [start for start in starts if start.label.lower() not in WORDS["year_before"]]
     return all(same_period(start, old) for start in named) and (is_a_year or 0 < len(named) == len(starts))

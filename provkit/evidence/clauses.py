@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from provkit.evidence.amounts import unit_kind
 from provkit.evidence.tokens import OPENERS, VERBS, Token, content, moods
@@ -55,12 +55,14 @@ def _phrases(tokens: list[Token]) -> list[Phrase]:
     phrases, has_verb = [Phrase("", "main")], False
     units = [unit_kind(token.figure) for token in tokens if token.figure]
     gives_share = len(units) == 3 and units[0] == units[2] != "%" == units[1]
-    for token, following in pairwise([*tokens, Token("", "")]):
+    for index, (token, following) in enumerate(pairwise([*tokens, Token("", "")])):
         opener, last = OPENERS.get(token.word), phrases[-1]
         if gives_share and token.word == "of" and any(t.figure and t.figure.unit == "%" for t in last.tokens[-1:]):
             opener = "whole"  # "$2 million, or 20% of sales of $10 million"
-        if token.word == "as" and (following.tag in "FTd" or following.word == "adjusted" or not has_verb):
-            opener = None
+        if token.word in "—–" and has_verb and following.word in WORDS["pronouns"]:
+            opener = "break"
+        if token.word == "as" and (following.tag in "FTd" or not has_verb or not _opens_clause(tokens[index + 1 :])):
+            opener = None  # "as prices fell" is a cause, but "as scrap" and "as adjusted" are not
         if token.word in WORDS["saying"] and not has_verb and last.role == "main" and following.word:
             last.opener, last.role = "source", "aside"  # "Tern said that" is not part of what Tern said
             phrases.append(Phrase("", "main"))
@@ -83,6 +85,11 @@ def _phrases(tokens: list[Token]) -> list[Phrase]:
     if last.opener == "break" and last.tokens and last.tokens[0].word in WORDS["narrowing"] and not _has_verb(last):
         last.opener = last.role = "limit"  # "but only in winter"
     return phrases
+
+
+def _opens_clause(tokens: list[Token]) -> bool:
+    words = takewhile(lambda token: OPENERS.get(token.word) != "comma", tokens[1:])
+    return tokens[0].tag not in VERBS and any(token.tag in VERBS for token in words)
 
 
 def _is_remark(phrase: Phrase) -> bool:
@@ -117,6 +124,14 @@ def _has_verb(phrase: Phrase) -> bool:
     return any(token.tag in "ebhaF" for token in phrase.tokens)
 
 
+def _are_two_clauses(first: Phrase, second: Phrase) -> bool:
+    """ "It opened a plant and sold 900 bikes", but not "It had selling and marketing costs of $4 million"."""
+    ends_a_name = any(a.word == "of" and b.figure for a, b in pairwise(second.tokens)) and not any(
+        token.tag in "ebha" and not token.word.endswith("ing") for token in second.tokens
+    )
+    return _has_verb(first) and _has_verb(second) and not ends_a_name
+
+
 def _groups(phrases: list[Phrase]) -> list[list[Phrase]]:
     """The phrases of each clause. Between two figures, the strongest break wins, and then the one that leaves the first
     figure nothing, or else the last."""
@@ -129,8 +144,8 @@ def _groups(phrases: list[Phrase]) -> list[list[Phrase]]:
         cuts.add(max(between, key=lambda i: (strength.get(phrases[i].opener, 2), is_bare and i == previous + 1, i)))
     for index, (before, phrase) in enumerate(pairwise(phrases), 1):
         is_outside = not holders or index > holders[-1] or index <= holders[0]
-        if "and" in phrase.opener and is_outside and phrase.role == "main" and _has_verb(before) and _has_verb(phrase):
-            cuts.add(index)  # "It opened a plant and sold 900 bikes"
+        if "and" in phrase.opener and is_outside and phrase.role == "main" and _are_two_clauses(before, phrase):
+            cuts.add(index)
     return [phrases[start:end] for start, end in pairwise(sorted(cuts))]
 
 
@@ -169,8 +184,10 @@ def clauses_of(text: str, tokens: list[Token]) -> list[Clause]:
             clause.own |= opening | (set() if is_own_sentence or role != "main" else subject)
             clause.lent |= (set() if is_own_sentence or subject else head) - names | (set() if own_names else names)
             if "limit" in (role, previous.role):
-                previous.own = clause.own = previous.own | clause.own
-        if previous and not (group[0].opener == "break" and verb is not None):
+                clause.own |= previous.own
+                previous.own = previous.own if _gives_detail(core) else clause.own
+        has_subject = verb is not None or any(token.word in WORDS["pronouns"] for token in core[:1])
+        if previous and not (group[0].opener == "break" and has_subject):
             clause.moods |= previous.moods
         if own_head and role in ("main", "aside"):
             has_object = verb is not None and bool(content(core[verb + 1 : at]))
@@ -178,6 +195,11 @@ def clauses_of(text: str, tokens: list[Token]) -> list[Clause]:
             head, tail, names = clause.own - own_tail | own_head, own_tail, own_names or names
         clauses.append(clause)
     return clauses
+
+
+def _gives_detail(tokens: list[Token]) -> bool:
+    """Whether words such as "with exports up 4%" only add to the figure before them, and set no condition on it."""
+    return tokens[0].word == "with" and any(token.direction or token.word == "represented" for token in tokens)
 
 
 def _thresholds(tokens: list[Token]) -> set[str]:

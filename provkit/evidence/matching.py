@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import ceil, log10
 from typing import Literal, NamedTuple
 
-from provkit.evidence.amounts import compare_amounts, same_period, unit_kind
+from provkit.evidence.amounts import YEAR, compare_amounts, same_period, unit_kind
 from provkit.evidence.arithmetic import is_change
 from provkit.evidence.clauses import Clause
 from provkit.evidence.tokens import Token
 from provkit.evidence.vocabulary import WORDS
 from provkit.evidence.wording import mood_gap, sides_gap, wording_gap
 from provkit.figures.terms import terms
-from provkit.records.figure import Figure
+from provkit.records.figure import WEEK, Figure, Period
 
 _OUTFLOWS = frozenset(term for word in WORDS["outflows"] for term in terms(word))
 _OTHER_MEASURE, _OTHER_PERIOD, _OTHER_WORDS, _OTHER_VALUE, _ALL_BUT_ONE = range(1, 6)  # how close a failure came
@@ -179,12 +179,39 @@ def _period_gap(claimed: Figure | None, claim: Clause, printed: Figure | None, s
         theirs = None  # the year of a relative clause is not the figure's
     if ours and not (theirs and same_period(ours, theirs)):
         return f"The excerpt's figure is for {theirs.label if theirs else 'no stated period'}, not {ours.label}."
+    word = theirs and _narrowed_by(theirs, source)
+    if ours and theirs and word and word != _narrowed_by(ours, claim) and (word == "by" or ours.start != ours.end):
+        return f"The excerpt's figure is for “{word} {theirs.label}”, not for {ours.label} as a whole."
+    if _is_yearly(claim) and not _compares_years(theirs, source):
+        return "The excerpt does not say that this is against a year before."
     taken = [token.figure.period for token in claim.tokens if token.figure]
     offered = source.periods or [token.period for token in source.tokens if token.period and not theirs]
     for period in claim.periods:
         if period not in taken and not any(same_period(period, other) for other in [*offered, theirs] if other):
             return f"The excerpt does not say this of {period.label}."
     return None
+
+
+def _narrowed_by(period: Period, clause: Clause) -> str | None:
+    """What was done "on 31 May" was not all of May's, and what had been done "by 2020" was not all done in 2020."""
+    word = next((before.word for before, token in pairwise(clause.tokens) if token.period == period), None)
+    is_running_total = "forecast" not in clause.moods and any(token.tag == "a" for token in clause.tokens)
+    return word if (word == "on" and period.start == period.end) or (word == "by" and is_running_total) else None
+
+
+def _is_yearly(clause: Clause) -> bool:
+    return any(token.word in WORDS["year_on_year"] for token in clause.tokens)
+
+
+def _compares_years(period: Period | None, source: Clause) -> bool:
+    """Whether a change is known to be year on year. That of a month or quarter may be on the one before."""
+    others = [other for token in source.tokens if (other := token.period)]
+    if not source.tokens or _is_yearly(source) or any(other.label.lower() in WORDS["year_before"] for other in others):
+        return True
+    if not (period and period.start and period.end):
+        return False
+    earlier = [other.end for other in others if other.end and other.end < period.end] or [period.start]
+    return any(abs(period.end - day - YEAR) <= WEEK for day in earlier)
 
 
 def _rivals(printed: Figure, source: Clause, evidence: Sequence[Clause]) -> list[tuple[Figure, Clause]]:

@@ -58,7 +58,7 @@ def moods(tokens: Iterable[Token]) -> set[str]:
 
 def tokens_of(text: str, figures: Sequence[Figure], context: Context) -> list[Token]:
     """The words, with each period, and each figure together with the words of its bound, as one token."""
-    lower, spans = lowered(text).replace("’", "'"), dict[int, tuple[int, Token]]()
+    lower, spans = lowered(text).replace("’", "'").replace(" - ", " – "), dict[int, tuple[int, Token]]()
     for start, end, period in find_periods(text, context):
         spans.setdefault(start, (end, Token(" ".join(plain_words(text[start:end])), "T", period=period)))
     for figure in figures:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 from provkit.evidence.amounts import same_period, unit_words
 from provkit.evidence.arithmetic import is_change
 from provkit.evidence.clauses import Clause, Phrase
 from provkit.evidence.tokens import SAME, Token, content, moods
-from provkit.evidence.vocabulary import WORDS
+from provkit.evidence.vocabulary import WORDS, senses
 from provkit.figures.terms import plain_words, stem, terms
 
 _DEGREES, _JUDGEMENTS = (frozenset().union(*map(terms, WORDS[name])) for name in ("degree", "judgements"))
 _PREPOSITIONS = WORDS["pointing"] | WORDS["narrowing"] | {"of"}
+_SENSES = [senses(table) for table in ("having", "extent", "weight", "time")]
 _MOOD_NAMES = {"negation": "a negation", "aim": "an aim", "estimate": "an estimate", "doubt": "a word of doubt"}
 
 
@@ -36,6 +37,7 @@ def wording_gap(claim: Clause, source: Clause) -> str | None:
         if joiner.word == "and" and (pair := content([left, right]) & claim.own) & source.own and pair - source.own:
             return f"The excerpt does not say {shown(pair - source.own, claim.text)} of it."
     understood = {word for figure in claim.figures for word in unit_words(figure)}
+    understood |= {word for figure in source.figures if figure.unit == "units" for word in unit_words(figure)}
     if claim.tokens[0].word in WORDS["pronouns"]:
         understood |= {word for figure in source.figures for word in terms(figure.subject or "")}
     if source.figures and not any(map(is_change, source.figures)):
@@ -45,7 +47,21 @@ def wording_gap(claim: Clause, source: Clause) -> str | None:
         return f"The claim leaves out {shown(dropped, printed)}, which may narrow it."
     if not claim.own and source.own:
         return "The claim does not say what the figure measures."
-    return _changed_places(claim.tokens, source.tokens)
+    return _changed_sense(claim.tokens, source.tokens) or _changed_places(claim.tokens, source.tokens)
+
+
+def _changed_sense(claim: list[Token], source: list[Token]) -> str | None:
+    """Words that may come and go, but not stand in for each other: "is worth" for "made", or "was paid" for "paid"."""
+    for sense in _SENSES:
+        ours, theirs = ([t.word for t in tokens if t.word in sense] for tokens in (claim, source))
+        if ours and theirs and not any(sense[here] & sense[there] for here, there in product(ours, theirs)):
+            return f"The claim has “{ours[0]}” where the excerpt has “{theirs[0]}”."
+    for passive, active in ((claim, source), (source, claim)):
+        done = {(doer.word, verb.word) for doer, verb in pairwise(active)}
+        for doer, be, verb, amount in zip(passive, passive[1:], passive[2:], passive[3:], strict=False):
+            if be.tag == "e" and verb.tag in "ah" and amount.figure and (doer.word, verb.word) in done:
+                return f"One has “{verb.word}” where the other has “{be.word} {verb.word}”."
+    return None
 
 
 def _spelled_out(clause: Clause, defined: dict[str, frozenset[str]]) -> Clause:
@@ -89,7 +105,19 @@ def sides_gap(claim: Clause, source: Clause, sentence: Sequence[Clause]) -> str 
 
 
 def _covers(source: Phrase, claim: Phrase) -> bool:
-    return claim.role == source.role and claim.words <= source.words and moods(claim.tokens) == moods(source.tokens)
+    """A claim may stop early, but "lower asset sales" is not "lower sales", nor "a lack of staff" "staff"."""
+    if claim.role != source.role or moods(claim.tokens) != moods(source.tokens):
+        return False
+    stops = [index for index, token in enumerate(source.tokens) if token.word in _PREPOSITIONS - {"of"}]
+    for stop in (*stops, len(source.tokens)):
+        opening = replace(source, tokens=source.tokens[:stop])
+        if claim.words <= opening.words <= claim.words | _DEGREES:
+            ours, theirs = (
+                [t.direction or t.word for t in phrase.tokens if t.direction or t.tag == "N"]
+                for phrase in (claim, opening)
+            )
+            return ours == theirs and not _changed_places(claim.tokens, opening.tokens)
+    return False
 
 
 def _changed_places(claim: list[Token], source: list[Token]) -> str | None:
@@ -110,7 +138,7 @@ def _changed_places(claim: list[Token], source: list[Token]) -> str | None:
         is_turned = {here, there} <= WORDS["pointing"] | {"in"} or "to" in (here, there)
         if (is_passive or is_turned) and not any(map(str.isdigit, word)) and word not in ("up", "down"):
             return f"The claim has “{f'{here} {word}'.strip()}” where the excerpt has “{f'{there} {word}'.strip()}”."
-    names = [token.word for token in claim if token.tag == "N" and token.word in order]
+    names = [_singular(token) for token in claim if token.tag == "N" and _singular(token) in order]
     for first, second in pairwise(dict.fromkeys(names)):
         marked = any(ours.get(name) == theirs[name] and theirs[name] in _PREPOSITIONS for name in (first, second))
         if (
@@ -130,15 +158,19 @@ def _word_before_each(tokens: Iterable[Token]) -> dict[str, str]:
     for token in tokens:
         if token.tag == "d":
             continue
-        word = f"{abs(token.figure.value):g}" if token.figure else token.direction or token.word
-        if token.tag in "FTUD" or content([token]):
+        word = f"{abs(token.figure.value):g}" if token.figure else token.direction or _singular(token)
+        if token.tag in "FTUDw" or content([token]):
             found.setdefault(word, before)
         before = word
     return found
 
 
+def _singular(token: Token) -> str:
+    return token.word.removesuffix("s").removesuffix("'") if token.tag in "nN" else token.word
+
+
 def _verb_between(tokens: list[Token], first: str, second: str) -> bool:
-    words = [token.word for token in tokens]
+    words = [_singular(token) for token in tokens]
     return any(
         token.tag in "bhaqyUD" or token.word in ("was", "were")
         for token in tokens[words.index(first) : words.index(second)]

@@ -9,7 +9,7 @@ from provkit.figures.statements import read_document
 from provkit.records.errors import ClaimError
 from provkit.sources.text import read_text
 
-ALLOWED = {"+": {"supported"}, "!": {"contradicted"}, "-": {"unproven", "contradicted"}}
+ALLOWED = {"+": {"supported"}, "!": {"contradicted"}, "?": {"unproven"}, "-": {"unproven", "contradicted"}}
 
 
 def paraphrases():
