@@ -14,7 +14,8 @@ from provkit.records.frames import frame_of
 from provkit.report.page import environment, framed
 from provkit.report.wording import counted
 from provkit.store import Store
-from provkit.workflows.audit import Audited, AuditResult, Verdict, audit
+from provkit.workflows.audit import AuditResult, audit
+from provkit.workflows.audit.verdicts import Audited, Verdict
 
 # How each verdict is counted and coloured.
 _VERDICTS: dict[Verdict, tuple[str, str]] = {

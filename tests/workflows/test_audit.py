@@ -11,7 +11,7 @@ from provkit.records.errors import ProvkitError, SourceError
 from provkit.sources import read
 from provkit.sources.fetch import Fetched
 from provkit.workflows import obtaining
-from provkit.workflows.audit_reading import assertions_of
+from provkit.workflows.audit.assertions import assertions_of
 
 TERN = """---
 title: Ferry Market Review

@@ -7,7 +7,7 @@ from typing import cast
 from lxml import html
 
 from provkit.sources.formats import format_of
-from provkit.workflows.audit_reading import NO_PERIOD, Assertion
+from provkit.workflows.audit.assertions import NO_PERIOD, Assertion
 
 _MARKDOWN_REMARK = re.compile(rb"<!-- apparatus -->(?:(?!<!-- ).)*+<!-- /apparatus -->|^  - .*?$", re.S | re.M)
 _HTML_REMARK = "//*[@data-apparatus] | //ol[@class='references']/li/*[position() > 1]"
