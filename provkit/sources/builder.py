@@ -15,6 +15,15 @@ _STATES_SOMETHING = re.compile(r"[.!?][”\")]?$|[$€£¥] ?\d|\d ?%")
 _STACKED_NUMBERS = re.compile(r"(?<=\d)\n(?=\d{3}\b)")  # with a space between them, they would read as one
 
 
+def table_blocks(table: Table, heading: str) -> list[Block]:
+    """The table as one block, except that a cell too long to be a value is a paragraph, to be read as prose."""
+    blocks, start = [], table.start
+    for cell in (cell for row in table.rows[1:] for cell in row.cells[1:] if cell.end - cell.start > LONGEST_CELL):
+        blocks += Block(start, cell.start, "table", heading), Block(cell.start, cell.end, "paragraph", heading)
+        start = cell.end
+    return [*blocks, Block(start, table.end, "table", heading)] if start < table.end else blocks
+
+
 class Builder:
     """Text goes in with the markup of `inline`, and comes out clean, with spans."""
 
@@ -68,13 +77,7 @@ class Builder:
             start = self._length
             printed = tuple(map(self._row, rows[:end]))
             self._tables.append(Table(start, self._length - 1, printed, sheet))
-            # A passage too long to be a value is a paragraph, so that its figures are read as prose.
-            for cell in (cell for row in printed[1:] for cell in row.cells[1:] if cell.end - cell.start > LONGEST_CELL):
-                self._blocks.append(Block(start, cell.start, "table", self._heading))
-                self._blocks.append(Block(cell.start, cell.end, "paragraph", self._heading))
-                start = cell.end
-            if start < self._length - 1:
-                self._blocks.append(Block(start, self._length - 1, "table", self._heading))
+            self._blocks += table_blocks(self._tables[-1], self._heading)
             self._put("\n")
         for row in rows[end:]:
             texts = [cell.text for cell in row.cells]

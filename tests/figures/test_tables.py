@@ -333,3 +333,70 @@ def test_a_remark_between_rows_is_no_section():
     rows = ["Common stock | $9", "Shares outstanding: 5,491,245 | ", "Retained earnings | 470"]
     figure = figures(grid("(Millions) | 2024", *rows), **REPORT)["470"]
     assert (figure.value, figure.unit, figure.scope) == (470e6, "USD", None)
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["Churn | 4.1%", "Fleet age | 6.2"], None),
+        (["Churn | 4.1%", "Uptime | 99.2%", "Fleet age | 6.2", "Refunds | 1.5%"], None),
+        (["Churn | 4%", "Depots | 6", "Refunds | 2%"], None),
+        (["Price | 4.1%", "Volume | 6.2", "Organic | 10.3%"], "%"),
+        (["Shares | 94%", "Bonds | 6", "Total | 100%"], "%"),
+        (["Discount rate | 4.1%", "Rate of pay rises | 6.2"], "%"),
+    ],
+)
+def test_a_percent_sign_reaches_only_rows_that_show_they_are_percentages(rows, expected):
+    bare = next(one for text, one in figures(grid("($ millions) | 2024", *rows), **REPORT).items() if text[0] == "6")
+    assert (round(bare.value), bare.unit) == (6, expected)
+
+
+def test_percentages_below_sums_of_money_are_not_money():
+    rows = ["Sales: | ", "North | $70", "Growth in percent: | ", "North | 12%", "South | 9", "Total | 11"]
+    assert amounts(grid("(Millions) | 2024", *rows), **REPORT) == [(70e6, "USD"), (12, "%"), (9, "%"), (11, "%")]
+    shares = grid("(Thousands) | 2024", "Percent of all | ", "Farm jobs | 8.9")
+    assert amounts(shares) == [(8.9, "%")]
+
+
+def test_the_last_of_several_headings_does_not_cover_their_summary():
+    sections = "## Marine\n\nIt builds hulls.\n\n## Rail\n\nIt builds wagons.\n\nRevenue was as follows:\n\n"
+    tables = grid(" | 2024", "Marine | $7", "Rail | $5") + "Assets were as follows:\n\n" + grid(" | 2024", "Peru | $9")
+    assert [one.scope for one in figures(sections + tables, **REPORT).values()] == ["Marine", "Rail", "Peru"]
+
+
+@pytest.mark.parametrize(("last_words", "scope"), [("", "Peru"), ("The flood closed one yard. ", "Peru; Flood damage")])
+def test_a_heading_lapses_when_the_text_moves_on(last_words, scope):
+    prose = "We sell boats to people who like the sea and can pay for them.\n\n" * 30
+    text = f"# Alder\n\n## Flood damage\n\n{prose}{last_words}Sales were as follows:\n\n" + grid(" | 2024", "Peru | $9")
+    assert figures(text, **REPORT)["$9"].scope == scope
+
+
+def test_the_statement_of_a_part_is_not_the_companys():
+    text = "# Parent company\n\n# Income Statement\n\n" + grid("(Millions) | 2024", "Revenue | $9")
+    assert figures(text, **REPORT)["$9"].scope == "Income Statement; Parent company"
+
+
+def test_a_column_says_whether_it_holds_a_balance():
+    found = figures(CALENDAR + grid("(Millions) | 2024 Sales | 2024 Assets", "Peru | $9 | $40"), **REPORT)
+    assert [days(one) for one in found.values()] == [YEAR_2024, (date(2024, 12, 31),) * 2]
+
+
+def test_a_profit_does_not_end_the_reserve_that_it_moves():
+    rows = ["Retained earnings: | ", "Opening balance | $40", "Net income | 5", "Closing balance | 45"]
+    assert figures(grid("(Millions) | 2024", *rows), **REPORT)["45"].scope == "Retained earnings"
+
+
+def test_a_counted_thing_in_a_sum_of_money_is_money():
+    found = amounts(grid("€ million | 2024", "Vehicles | 41", "Parts | 9", "Total | 50"))
+    assert found == [(41e6, "EUR"), (9e6, "EUR"), (50e6, "EUR")]
+
+
+def test_money_among_words_has_no_sure_scale():
+    found = amounts(grid("(Millions) | 2024", "Sales | $90", "Orders | $1,200 (a record, up 5%)"), **REPORT)
+    assert found == [(90e6, "USD"), (1200, None), (5, "%")]
+
+
+def test_each_level_of_groups_holds_for_the_rows_below():
+    text = "Country,Sex,Area,2024\nPeru,Men,Town,4\n,,Farm,5\n,Women,Town,6\n"
+    found = [(one.subject, {one.metric, one.scope}) for one in figures(text, "t.csv").values()]
+    assert found == [("Peru", {"Men", "Town"}), ("Peru", {"Men", "Farm"}), ("Peru", {"Women", "Town"})]

@@ -64,7 +64,7 @@ def labels_above(document: Document, table: Table, context: Context) -> tuple[li
             continue
         is_line = len(text) <= _LONGEST_TITLE
         if is_line and not _INTRODUCES.search(text[:-1]) and (not text.endswith(".") or _NUMBERING.match(text)):
-            if headed:
+            if headed and not (block.kind == "heading" and has("part_of_company", text)):
                 continue
             lines = text.splitlines() if has("statement", text) else [text]
             labels += [read_label(flat(line), context) for line in reversed(lines)]
@@ -80,7 +80,9 @@ def labels_above(document: Document, table: Table, context: Context) -> tuple[li
     return labels, False
 
 
-def caption_of(document: Document, table: Table, above: list[Label], corner: list[Label], context: Context) -> Caption:
+def caption_of(
+    document: Document, table: Table, heading: str, above: list[Label], corner: list[Label], context: Context
+) -> Caption:
     own = name_key(context.subject or "")
     inside = [label for label in corner if label.words and not _names_a_column(label.words)]
     titles = [label for label in (*above, *inside) if label.words and name_key(label.words) != own]
@@ -102,14 +104,14 @@ def caption_of(document: Document, table: Table, above: list[Label], corner: lis
     ]
     whens = _whens(dated[0], context) if dated else ()
     days = [when for label in dated[:2] for when in _whens(label, context) if when.day and when.year]
-    block = document.block_at(table.start)
-    heading = flat(block.heading) if block and block.heading != document.title else ""
     if statement or (title.text and not _INTRODUCES.search(title.text) and not any(heading == b.text for b in above)):
         heading = ""
     # A bare "Income Statement" in the corner may be that of whichever part of the company the lead-in names.
     lead = document.block_at(table.start - 1) if statement in inside else None
     if part := lead and lead.kind == "paragraph" and pattern("part_of_company").search(document.text, *lead[:2]):
         heading = part[0]
+    elif statement and (part := next((b for b in above if b != statement and has("part_of_company", b.words)), None)):
+        heading = part.words
     is_whole = bool(statement) and not (
         part or has("part_of_company", title.words) or _FOR_A_PART.search(topic_of(title.words))
     )

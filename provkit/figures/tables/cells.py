@@ -34,6 +34,10 @@ class Amount(NamedTuple):
     high: tuple[str, int] | None = None
     bound: Bound | None = None
 
+    @property
+    def whole_digits(self) -> int:
+        return len(self.digits.lstrip("-")) - self.decimals
+
 
 class Units(NamedTuple):
     """What a unit line, or the brackets after a label, state. None is "not stated"."""

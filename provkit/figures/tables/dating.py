@@ -30,7 +30,10 @@ class Dating:
         self._column_natures = {
             index: _edge(" ".join(b.words for b in labels)) for index, labels in panel.columns.items()
         }
-        self._held = {index for index, labels in panel.columns.items() if any(has("balance", b.words) for b in labels)}
+        headers = {index: [label.words for label in labels] for index, labels in panel.columns.items()}
+        self._held = {index for index, words in headers.items() if any(has("balance", one) for one in words)}
+        self._stock_columns = {index for index in self._held if not any(has("flow", one) for one in headers[index])}
+        self._flow_columns = {index for index, words in headers.items() if any(map(_is_flow, words))} - self._held
         self._totals = {index for index, labels in panel.columns.items() if labels and is_a("total", labels[-1].words)}
         own = [_when(label for _, label in line.keys) for line in lines]
         self._years_down_side = any(when.year and not when.day for when in own)
@@ -61,6 +64,10 @@ class Dating:
         if pinned:
             when, nature = when._replace(length=""), "balance"
         elif nature == "flow" and column in self._held and not self._flows:
+            nature = "unknown"
+        elif nature == "unknown" and column in self._stock_columns and not self._flows:
+            nature = "likely balance"
+        elif nature == "likely balance" and column in self._flow_columns:
             nature = "unknown"
         period = period_of(when, self._column_natures[column] or nature, self._context, self._kind == REPORTS[0])
         published = self._context.published
@@ -116,7 +123,11 @@ class Dating:
             return "balance"
         if self._stocks or (has("balance", section) and not has("flow", section)):
             return "unknown" if self._flows else "likely balance"
-        return "flow" if self._flows or has("result", words) or is_a("flow_line", words) else "unknown"
+        return "flow" if self._flows or _is_flow(words) else "unknown"
+
+
+def _is_flow(words: str) -> bool:
+    return has("result", words) or is_a("flow_line", words)
 
 
 def _when(labels: Iterable[Label]) -> When:

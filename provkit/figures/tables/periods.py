@@ -124,7 +124,8 @@ def period_of(when: When, nature: Nature, context: Context, annual: bool) -> Per
         return period  # nothing shows on which day this year ends
     if nature == "opening":
         return Period(f"start of {label}", start - ONE_DAY, start - ONE_DAY)
-    if nature == "balance" or (not when.length and (when.point or nature == "likely balance")):
+    signs_of_a_balance = bool(when.point) + (nature == "likely balance")
+    if nature == "balance" or signs_of_a_balance > bool(when.length):
         return Period(f"end of {label}", end, end)
     return Period(label, start, end)
 

@@ -12,12 +12,18 @@ from provkit.figures.tables.labels import NO_LABEL, Label, read_label
 from provkit.figures.tables.periods import NEVER
 from provkit.figures.tables.words import either, has, is_a, joined, pattern
 
+Key = tuple[Role, Label]
+
 
 class Line(NamedTuple):
-    keys: tuple[tuple[Role, Label], ...]  # the labels beside the figures
+    keys: tuple[Key, ...]  # the labels beside the figures
     sections: tuple[Label, ...]  # outermost first
     values: list[Entry]
     number: int | None
+
+    @property
+    def label(self) -> Label:
+        return self.keys[0][1] if self.keys else NO_LABEL
 
 
 @dataclass
@@ -33,8 +39,13 @@ _TOTAL = re.compile(r"(?:sub-?)?totals?\b|net cash\b", re.I)
 _HANGS = re.compile(r"of which|thereof|(?:as (?:a )?)?(?:%|percent)", re.I)
 _REMARK = re.compile(rf"(?i){either('no_section')}|[0-9],[0-9]{{3}}\b(?<!,000)|[:—–] ?[0-9][0-9,]*+(?: and [0-9,]++)?$")
 _ERROR = re.compile(r"\(-?[0-9]{0,2}[.,][0-9]++\)\**")  # bracketed under an estimate: its spread, and not a negative
+_NAMES_ITS_SIZE = re.compile(r"[$€£¥] ?[0-9]|[0-9] [mb]illion")  # two loans may have one name
 _LONGEST_KEY, _DEEPEST = 60, 6
 _SLACK = 1.0  # indents closer than this are the same
+
+
+def is_total(label: Label) -> bool:
+    return not label.text or bool(_TOTAL.match(label.words))
 
 
 def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
@@ -42,14 +53,17 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
     sections: list[_Section] = []
     standing: dict[bool, Label] = {}  # a period or a unit line between the rows holds until the next one
     rows = _unwrapped(panel.body) if wraps else panel.body
-    group: tuple[tuple[Role, Label], ...] = ()
+    group: dict[int, Key] = {}  # the names of the groups that the last row was in, by column
+    inner = {row.entries[0].first for row in rows if row.has_values}  # columns in which some row has its first label
     for index, (entries, indent, number, has_values) in enumerate(rows):
         values = [entry for entry in entries if entry.first and entry.last in panel.columns]
-        keys = _keys([entry for entry in entries if not entry.first or entry.last not in panel.columns], panel, context)
+        own = _keys(entries, panel, inner, context)
+        keys = tuple(own.values())
         if len(entries) == 1 and values and not has_values and not any(map(str.isdecimal, values[0].text)):
             keys, values, indent = (("label", read_label(values[0].text, context, True)),), [], 0
         label = keys[0][1] if keys else NO_LABEL
         if not values:
+            group = own if len(entries) > 1 and not entries[0].first else group
             if len(keys) == 1 and label.units and not label.words and sections and sections[-1].inner is None:
                 above = sections[-1].label
                 sections[-1].label = above._replace(text=f"{above.text} {label.text}", units=label.units)
@@ -63,17 +77,16 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
             continue
         if not (keys or context.subject) and all(_ERROR.fullmatch(entry.text) for entry in values):
             continue
-        if not entries[0].first:
-            group = keys[:1] if len(keys) > 1 else ()
-        elif keys:  # a group's name is printed on its first row only
-            keys = group + keys
-        is_total = not keys or bool(_TOTAL.match(label.words))
+        if keys:  # a group's name is printed on its first row only
+            own = {at: key for at, key in group.items() if at < entries[0].first} | own
+            keys, group = tuple(own.values()), dict(list(own.items())[:-1])
+        totals = is_total(label)
         in_cents = all(entry.amount.decimals > 1 for entry in values if entry.amount)
-        while keys and sections and _has_ended(sections[-1], label, indent, is_total, in_cents):
+        while keys and sections and _has_ended(sections[-1], label, indent, in_cents):
             sections.pop()
         for section in sections:
             if section.inner is None:
-                section.inner, section.holds_balances = indent, bool(label.when.day)
+                section.inner, section.holds_balances = indent, bool(label.when.day) or has("opening", label.words)
         if not has("identifier", label.words) or not all(
             entry.text.isdecimal() and len(entry.text) > 3 for entry in values
         ):
@@ -83,22 +96,26 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
             # Statistics indent the parts under their total. Accounts indent the total itself.
             if not following.entries[0].first and not _TOTAL.match(following.entries[0].text):
                 sections.append(_Section(label._replace(when=NEVER), indent))
-        elif is_total and sections and (not keys or indent + _SLACK >= (sections[-1].inner or 0)):
+        elif totals and sections and (not keys or indent + _SLACK >= (sections[-1].inner or 0)):
             sections.pop()
     return _with_parents(lines)
 
 
-def _keys(entries: list[Entry], panel: Panel, context: Context) -> tuple[tuple[Role, Label], ...]:
-    keys: list[tuple[Role, Label]] = []
+def _keys(entries: list[Entry], panel: Panel, inner: set[int], context: Context) -> dict[int, Key]:
+    keys: dict[int, Key] = {}
     for entry in entries:
+        if entry.first and entry.last in panel.columns:
+            continue
         role, name = panel.roles.get(entry.first, ("reference", ""))
         # A company's further columns of words are remarks. In a data file they are further dimensions.
         is_remark = keys and role == "label" and (context.subject or len(entry.text) > _LONGEST_KEY)
-        if role == "reference" or (
-            is_remark and (len(entry.text) > _LONGEST_KEY or entry.first > min(panel.columns, default=0))
-        ):
+        is_after = entry.first > min(panel.columns, default=0) and entry.first not in inner
+        is_aside = is_after or len(entry.text) > _LONGEST_KEY or entry.text[0] in "$€£¥"
+        if role == "reference" or (is_remark and is_aside):
             continue
         label = read_label(entry.text, context, True)
+        if role == "period" and label.is_measure:  # the corner names the columns' periods, and not these rows
+            role = "label"
         is_other_date = role != "period" and entry.first and any(label.when) and not label.words  # a launch, a maturity
         if role == "unit":
             label = label._replace(words="", units=label.units or Units(unit=entry.text))
@@ -106,8 +123,8 @@ def _keys(entries: list[Entry], panel: Panel, context: Context) -> tuple[tuple[R
             is_other_date or (entry.amount and not any(label.when) and (role == "condition" or not entry.amount.unit))
         ):
             role, label = "condition", Label(entry.text, f"{name} {entry.text}")
-        keys.append(("condition" if is_remark else role, label))
-    return tuple(keys)
+        keys[entry.first] = "condition" if is_remark else role, label
+    return keys
 
 
 def _unwrapped(rows: list[Row]) -> list[Row]:
@@ -149,8 +166,8 @@ def _differ(section: Label, label: Label) -> bool:
     return section.kind in ("per", "shares") and label.kind not in (None, "per", section.kind)
 
 
-def _has_ended(section: _Section, label: Label, indent: float, is_total: bool, in_cents: bool) -> bool:
-    if is_total and section.label.words.lower() in label.words.lower():
+def _has_ended(section: _Section, label: Label, indent: float, in_cents: bool) -> bool:
+    if is_total(label) and section.label.words.lower() in label.words.lower():
         return False
     if section.inner is None:
         return label.is_measure and section.indent > indent + _SLACK and not section.label.text.endswith(":")
@@ -158,9 +175,10 @@ def _has_ended(section: _Section, label: Label, indent: float, is_total: bool, i
         return False
     if label.when.day and not (section.holds_balances or section.label.vintage):
         return True
-    if section.inner > section.indent + _SLACK >= indent:
-        return not (is_total and len(label.words.split()) == 1)
+    if section.inner > section.indent + _SLACK >= indent and section.inner > indent + _SLACK / 2:
+        return not (is_total(label) and len(label.words.split()) == 1)
     is_result = pattern("result").match(label.words) and section.label.is_measure and not section.label.kind
+    is_result = is_result and not section.holds_balances  # a profit is one of the movements in a reserve
     return (bool(is_result) and not has("result", section.label.words)) or _differ(section.label, label)
 
 
@@ -170,8 +188,9 @@ def _with_parents(lines: list[Line]) -> list[Line]:
     rolls_forward = any(label.when.day for line in lines for _, label in line.keys)
     parent: tuple[Label, ...] = ()
     for index, line in enumerate(lines):
-        label = line.keys[0][1] if line.keys else NO_LABEL
-        if _HANGS.match(label.words) or (line.keys and repeats[line.keys, line.sections] > 1 and not rolls_forward):
+        label = line.label
+        repeated = line.keys and repeats[line.keys, line.sections] > 1 and not rolls_forward
+        if _HANGS.match(label.words) or (repeated and not _NAMES_ITS_SIZE.search(label.text)):
             lines[index] = line._replace(sections=(*line.sections, *parent))
         elif label.words:
             parent = (Label(label.text, label.words),)

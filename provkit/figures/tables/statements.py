@@ -11,6 +11,7 @@ from provkit.figures.tables.captions import Caption, caption_of, labels_above, s
 from provkit.figures.tables.cells import LONGEST_CELL, Amount, Bound, Units
 from provkit.figures.tables.dating import REPORTS, Dating
 from provkit.figures.tables.headers import YEAR_CELL, Entry, Panel, panels_of
+from provkit.figures.tables.headings import headings_over
 from provkit.figures.tables.labels import NO_LABEL, Label, Vintage
 from provkit.figures.tables.names import Names, claim_of, is_change, names_of
 from provkit.figures.tables.rows import Line, lines_of
@@ -21,6 +22,7 @@ from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Statem
 
 _LONGEST_LOCATOR_TITLE = 80
 _EXHIBIT = re.compile(r"[0-9]{1,3}\.[0-9.]{1,8}\W{0,4}")
+_BARE_MONEY = re.compile(r"[$€£¥] ?[0-9][0-9,]*+(?:\.[0-9])?")
 _Number = tuple[float, str | None, int, int, str, float, float | None, Bound | None]  # a Figure's first fields
 
 
@@ -38,7 +40,7 @@ def table_statements(document: Document, context: Context) -> list[Statement]:
     statements: list[Statement] = []
     standing = standing_units(document, context) if document.tables else []
     last: tuple[Panel, Caption] | None = None
-    for table in document.tables:
+    for table, heading in zip(document.tables, headings_over(document), strict=True):
         above, adjoins = labels_above(document, table, context)
         last = last if adjoins and table.sheet is None else None
         retitled = any(label.words and "continued" not in label.text.lower() for label in above)
@@ -48,7 +50,7 @@ def table_statements(document: Document, context: Context) -> list[Statement]:
             lines = lines_of(panel, document.format in ("pdf", "text"), context)
             if lines and lines[0].keys and lines[0].keys[0][0] == "condition":  # "Age (years)" is over the labels only
                 panel.corner = [label._replace(units=None) if label.words else label for label in panel.corner]
-            caption = caption_of(document, table, above, panel.corner, context)
+            caption = caption_of(document, table, heading, above, panel.corner, context)
             if last:
                 caption = _continued(
                     caption, panel, *last, retitled=retitled and not (index or panel.runs_on), same_grid=index > 0
@@ -143,7 +145,7 @@ def _read(
     document: Document, table: Table, panel: Panel, lines: list[Line], caption: Caption, context: Context
 ) -> Iterator[Statement]:
     columns, dating = _columns(panel), Dating(panel, lines, caption, document.kind, context)
-    measuring = Measuring(_amounts(lines), caption, document.kind in REPORTS, context)
+    measuring = Measuring(lines, _amounts(lines), caption, document.kind in REPORTS, context)
     title = caption.title if len(caption.title) < _LONGEST_LOCATOR_TITLE else caption.topic
     page, place = None, ""
     for index, line in enumerate(lines):
@@ -160,6 +162,8 @@ def _read(
             column = columns[entry.last]
             unit, power = measuring.of(entry, column.label, column.units)
             for number in _numbers(document.text, entry, unit, power, context):
+                if not entry.amount and _lacks_scale(number) and measuring.leaves_unscaled(column.units):
+                    number = (number[0], None, *number[2:])
                 period, outlook = dating.of(index, entry.last)
                 if (header := (column.words, column.change)) not in names:
                     names[header] = names_of(roles, sections, *header, caption, context.subject)
@@ -179,6 +183,10 @@ def _read(
                     "financial" if is_financial else content_type(f"{title} {claim}", figure),
                     figure,
                 )
+
+
+def _lacks_scale(number: _Number) -> bool:
+    return bool(_BARE_MONEY.fullmatch(number[4]))
 
 
 def _with_outlook(scope: str | None, outlook: str) -> str:

@@ -8,7 +8,8 @@ from provkit.figures.tables.captions import Caption
 from provkit.figures.tables.cells import Amount, Units
 from provkit.figures.tables.headers import Entry
 from provkit.figures.tables.labels import NO_LABEL, Kind, Label, read_label
-from provkit.figures.tables.rows import Line
+from provkit.figures.tables.rows import Line, is_total
+from provkit.figures.tables.signs import UNSURE, percent_signs
 from provkit.figures.tables.words import has
 from provkit.figures.terms import terms
 
@@ -20,15 +21,22 @@ _UNSCALED_DIGITS = 7  # a whole number this long is not in thousands or millions
 class Measuring:
     """The units of one table's cells, which must be asked for in reading order."""
 
-    def __init__(self, amounts: list[Amount], caption: Caption, in_report: bool, context: Context) -> None:
+    def __init__(
+        self, lines: list[Line], amounts: list[Amount], caption: Caption, in_report: bool, context: Context
+    ) -> None:
         self._caption, self._in_report, self._context = caption, in_report, context
         signs = {amount.currency for amount in amounts if amount.currency}
         # Accounts print the sign now and then. Elsewhere it speaks for the table only from its first cell.
         self._sign = signs.pop() if len(signs) == 1 and (context.subject or amounts[0].currency) else None
         self._mostly_cents = sum(amount.decimals > 1 for amount in amounts) > 0.6 * len(amounts)
+        self._mostly_cents &= not (
+            lines and lines[0].label.kind == "per"
+        )  # the steps from one amount per share to another
         topic = read_label(caption.topic, context, bool(self._sign))
         self._topic = topic._replace(units=None, kind=topic.kind if topic.kind in ("per", "shares") else None)
-        self._marks: dict[int, str | None] = {}  # the sign that is printed on a column's first row only
+        self._percents = percent_signs(lines, caption.title) if context.subject else {}
+        self._marks: dict[int, str] = {}  # the currency sign last printed in each column
+        self._are_parts = _add_up(lines)
         self._row, self._line = NO_LABEL, _UNSTATED
         self._first: Amount | None = None
         self._outer: tuple[Label, ...] = ()
@@ -37,14 +45,14 @@ class Measuring:
         """Move to the next row, and give the words of the unit line that covers it."""
         outer = (*(label for label in reversed(line.sections) if label.words), self._topic)
         if outer != self._outer:
-            self._outer, self._marks = (
-                outer,
-                {at: mark for at, mark in self._marks.items() if mark and mark == self._sign},
-            )
+            self._outer, self._marks = outer, {at: mark for at, mark in self._marks.items() if mark == self._sign}
         keys = [label for _, label in line.keys] or [NO_LABEL]
         row = next((label for label in keys if label.kind), keys[-1])
-        # In a financial statement, "Stores" or "Members" is a line of revenue and not a count.
-        if self._caption.is_statement and row.kind in ("counted", "headcount") and "number" not in row.words.lower():
+        stated = next((one for one in line.sections if one.units and not one.words), None) or self._caption.unit_line
+        self._line, self._first = (stated and stated.units) or _UNSTATED, line.values[0].amount
+        # In a financial statement, or as part of a sum of money, "Stores" is a line of revenue and not a count.
+        is_money = self._caption.is_statement or (self._are_parts and self._line.currency)
+        if is_money and row.kind in ("counted", "headcount") and "number" not in row.words.lower():
             row = row._replace(kind=None)
         elif row.kind in ("counted", "headcount") and not self._context.subject:
             # Under "Employment", the row "Department stores" counts jobs.
@@ -52,30 +60,28 @@ class Measuring:
             row = row if row.noun in measure else row._replace(noun="")
         units = next((label.units for label in reversed(keys) if label.units), None)
         self._row = row if units == row.units else row._replace(units=units)
-        stated = next(
-            (one for one in line.sections if one.units and not one.words), self._caption.unit_line or NO_LABEL
-        )
-        self._line, self._first = stated.units or _UNSTATED, line.values[0].amount
-        return stated.unit_words
+        return stated.unit_words if stated else ""
 
     def of(self, entry: Entry, column: Label, column_line: Units | None) -> tuple[str | None, int]:
         """The unit and power of ten. Where the scale cannot be established, they are None and 0."""
-        amount, marks = entry.amount, self._marks
-        if "%" in entry.text:  # only accounts leave the sign off the rows below
-            marks.setdefault(entry.last, "%" if self._context.subject else None)
-        elif (amount and amount.currency) or "$" in entry.text:
-            marks[entry.last] = amount.currency if amount else self._context.dollar
+        amount, first = entry.amount, self._first
+        if sign := amount.currency if amount else "$" in entry.text and self._context.dollar:
+            self._marks[entry.last] = sign
         if not amount:
             return None, 0
-        mark, first = marks.setdefault(entry.last, None), self._first
-        if first and first.unit == "%" and not mark and self._context.subject and amount.decimals == first.decimals > 0:
-            mark = "%"  # printed on the row's first cell only
+        mark = self._percents.get(entry.start) or self._marks.get(entry.last)
+        if first and first.unit == "%" and self._context.subject and amount.decimals == first.decimals > 0:
+            mark = "%" if mark in (None, UNSURE) else mark  # printed on the row's first cell only
         return self._unit(amount, (column, self._row, *self._outer), mark, column_line or self._line)
 
+    def leaves_unscaled(self, column_line: Units | None) -> bool:
+        """Whether a unit line gives this row a scale, which a sum of money among other words may or may not have."""
+        return bool((column_line or self._line).power)
+
     def _unit(self, amount: Amount, labels: tuple[Label, ...], mark: str | None, line: Units) -> tuple[str | None, int]:
-        money_above = mark if mark != "%" else None
+        money_above = None if mark in ("%", UNSURE) else mark
         own = next(filter(None, map(_UNITS, labels)), _UNSTATED)
-        whole_digits = len(amount.digits.lstrip("-")) - amount.decimals
+        whole_digits = amount.whole_digits
         kind, noun = _kind(amount, whole_digits, labels, money_above, bool(line.power))
         currency = amount.currency or own.currency or money_above or line.currency or self._sign
         per, power = own.per or (noun if kind == "per" else None), amount.power or own.power or 0
@@ -86,8 +92,10 @@ class Measuring:
         if per:
             priced = amount.currency or own.currency or money_above or per == "share"
             return (currency and f"{currency}/{per}") if priced else f"per {per}", power
-        if kind == "percent" or (mark == "%" and not (amount.currency or any(own)) and kind in (None, "unscaled")):
+        if kind == "percent" or (kind in ("counted", "headcount") and line.unit == "%" and amount.decimals):
             return "%", 0
+        if mark and not money_above and not (amount.currency or any(own)) and kind in (None, "unscaled"):
+            return "%" if mark == "%" else None, 0
         if kind == "shares":
             unknown = not power and line.power and line.share_power is None and whole_digits < _UNSCALED_DIGITS
             return None if unknown else "shares", power or line.share_power or 0
@@ -103,7 +111,7 @@ class Measuring:
         repeats = own.currency == line.currency and own is labels[1].units and len(labels[1].unit_words) > 1
         if not line.power or (own.currency and (repeats or amount.decimals > 1)):
             unit = amount.currency or own.currency or line.unit or line.currency
-            unit = unit or (mark if mark and _is_money(labels) else None)
+            unit = unit or (money_above if money_above and _is_money(labels) else None)
             if self._in_report and not any(line) and not any(own) and amount.decimals < 2:  # its unit line is lost
                 return unit if whole_digits >= _UNSCALED_DIGITS else None, 0
             return f"{unit}/{line.per}" if unit and line.per else unit or (line.per and f"per {line.per}"), 0
@@ -112,6 +120,14 @@ class Measuring:
             per_share = currency and any(has("per_share_hint", label.words) for label in labels)
             return f"{currency}/share" if per_share else None, 0
         return (None if amount.currency else line.unit) or currency, line.power
+
+
+def _add_up(lines: list[Line]) -> bool:
+    """Whether the last row is the total of all the others."""
+    if len(lines) < 3 or not is_total(lines[-1].label):
+        return False
+    *parts, total = (int(amount.digits) if (amount := line.values[0].amount) else 0 for line in lines)
+    return total > 0 and abs(sum(parts) - total) < 2
 
 
 def _kind(
@@ -140,7 +156,8 @@ def _kind(
             case "shares":
                 fits = True
             case _:
-                fits = near or not money_above
+                is_share = amount.decimals and whole_digits < 4 and any(one.kind == "percent" for one in labels)
+                fits = (near or not money_above) and not is_share
         if fits:
             return label.kind, label.noun
     return None, ""

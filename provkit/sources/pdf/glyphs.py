@@ -63,6 +63,11 @@ class Piece:
     end: int
 
 
+def joined(first: Piece, second: Piece, space: str = " ") -> Piece:
+    left, right = min(first.left, second.left), max(first.right, second.right)
+    return Piece(first.text + space + second.text, left, second.top, right, second.bottom, first.start, second.end)
+
+
 @contextmanager
 def opened(content: bytes) -> Iterator[Any]:
     """The PDFium document, which this thread alone may use until the block ends."""

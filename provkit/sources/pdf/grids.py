@@ -150,6 +150,9 @@ def _centred(
         # "Change" over "Total" and "Currency" spans no more than it must, and never the years.
         plain = under and not _PERIOD.search(f"{cell.text} {under.text}") and not unit
         foreign, reward = years if plain else [], min(reward, -0.01) if plain and not top and last > first else reward
+        # A column whose own header reaches up to this one's line is beside it, and not under it.
+        beside = [span[0] for leaf, span in lower if leaf.top < cell.bottom - 0.4 * (cell.bottom - cell.top)]
+        foreign = [*foreign, *beside]
         options: dict[int, tuple[float, list[Span]]] = {}
         for start in range(lowest, last + 1):
             if not (earlier := min((option for end, option in best.items() if end < start), default=None)):
@@ -157,7 +160,7 @@ def _centred(
             for end in range(max(start, first), highest + 1):
                 off_centre = ((columns[start][0] + columns[end][1]) / 2 - middle) / pitch
                 cuts = (start > first) + (end < last) + (start - 1 in inside) + (end in inside)
-                cuts += sum(start <= year <= end for year in foreign)
+                cuts += sum(start <= column <= end for column in foreign)
                 cost = earlier[0] + 2 * off_centre**2 - reward * (end - start) + 0.3 * cuts
                 if end not in options or cost < options[end][0]:
                     options[end] = cost, [*earlier[1], (start, end)]

@@ -10,6 +10,7 @@ _LEFT = attrgetter("left")
 _MARK = re.compile(r"[\d(),\s*†‡a-z®™⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾−–-]{1,9}")
 _WORD = re.compile(r"[^\W\d]{3}")
 _LOWER_CASE_WORD = re.compile(r" [a-z]")
+_FIGURE = re.compile(r"[-−($€£¥ ]{0,4}\d[\d.,]{0,20}[)% ]{0,3}")
 _SIGNS = frozenset("$€£¥)%")
 _MOST_COLUMNS = 6
 
@@ -56,12 +57,15 @@ def _with_words_joined(pieces: list[Piece], height: float) -> list[Piece]:
 def _with_marks_attached(pieces: list[Piece], main: Piece) -> list[Piece]:
     """Join what PDFium parted only because of a change of baseline or of drawing order."""
     joined: list[Piece] = []
-    height = main.bottom - main.top
+    height, baseline = main.bottom - main.top, main.bottom
     for piece in pieces:
         raised = piece.bottom < main.bottom - 1 and is_raised(piece.top, piece.bottom, main.top, main.bottom)
-        raised = raised and bool(_MARK.fullmatch(piece.text))
+        # Small figures on the baseline of the words before them are a row beside larger type.
+        raised = raised and abs(piece.bottom - baseline) > 0.5 and bool(_MARK.fullmatch(piece.text))
         if raised:
             piece.text = piece.text.translate(RAISED)
+        else:
+            baseline = piece.bottom
         gap = piece.left - joined[-1].right if joined else height * 9
         if gap < (1.5 if raised else 0.3) * height and (raised or gap > -0.3 * height):
             before = joined[-1]
@@ -78,7 +82,7 @@ def _with_marks_attached(pieces: list[Piece], main: Piece) -> list[Piece]:
     return joined
 
 
-def rows_of(pieces: list[Piece]) -> list[list[Piece]]:
+def _by_height(pieces: list[Piece]) -> list[list[Piece]]:
     """The pieces grouped by their height on the page, from the top."""
     rows: list[list[Piece]] = []
     middle = height = 0.0
@@ -108,13 +112,16 @@ def _is_staggered(pieces: list[Piece]) -> bool:
 
 def columns_of(pieces: list[Piece], depth: int = 0) -> list[list[Line]]:
     """The page as runs of lines in reading order: one run, unless prose is set beside something else."""
-    rows = rows_of(pieces)
+    rows = _by_height(pieces)
     if depth < _MOST_COLUMNS and (found := _gutter(rows)):
         first, last, gutter = found
         beside = [piece for row in rows[first:last] for piece in row]
+        left = [piece for piece in beside if piece.left < gutter]
+        if _is_commentary(rows[first:last], gutter):
+            _close_up(left)
         parts = (
             [piece for row in rows[:first] for piece in row],
-            [piece for piece in beside if piece.left < gutter],
+            left,
             [piece for piece in beside if piece.left >= gutter],
             [piece for row in rows[last:] for piece in row],
         )
@@ -135,6 +142,8 @@ def _gutter(rows: list[list[Piece]]) -> tuple[int, int, float] | None:
             first = above + 1
             if 0 < first < below and _gap(rows[above], rows[first]) < 0.4 and max(p.left for p in rows[first]) < gutter:
                 first += 1  # the short last line of the text above
+            if below - first > 2 and _is_commentary(rows[first:below], gutter):
+                return first, below, gutter
             if below - first > 2 and (found := _column_rows(rows[first:below], gutter)):
                 return first + found[0], first + found[1], gutter
     return None
@@ -173,6 +182,24 @@ def _column_rows(rows: list[list[Piece]], gutter: float) -> tuple[int, int] | No
     else:
         beside = len(lefts) > 0.5 * len(rights) and _width(lefts) > 0.5 * _width(rights)
     return (first, last) if beside else None
+
+
+def _is_commentary(rows: list[list[Piece]], gutter: float) -> bool:
+    """Whether rows of figures have paragraphs to their right, which would part them if they were read line by line."""
+    texts = [piece.text for row in rows for piece in row if piece.left >= gutter]
+    if sum(len(text) > 25 and text[0].islower() for text in texts) < 3 or any(map(_FIGURE.fullmatch, texts)):
+        return False
+    figures = [sum(bool(_FIGURE.fullmatch(piece.text)) for piece in row) for row in rows]
+    return sum(count > 1 for count in figures) > 1
+
+
+def _close_up(pieces: list[Piece]) -> None:
+    """Take out the white that a table's rows left for their commentary, or it would seem to end the table."""
+    shift, bottom = 0.0, min(piece.top for piece in pieces)
+    for piece in sorted(pieces, key=attrgetter("top")):
+        shift += max(piece.top - shift - bottom - (piece.bottom - piece.top), 0)
+        piece.top, piece.bottom = piece.top - shift, piece.bottom - shift
+        bottom = max(bottom, piece.bottom)
 
 
 def _drawn_by_cell(rows: list[list[Piece]], gutter: float) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import pairwise
+from operator import attrgetter
 
 from provkit.sources.pdf.blocks import Part
 from provkit.sources.pdf.glyphs import BROKEN
@@ -14,6 +15,7 @@ _PAGE_NUMBER = re.compile(
 )
 _NUMBER_AT_EDGE = re.compile(r"^(\d{1,4})(?= )|(?<= )(\d{1,4})(?: (?:of|/) \d{1,4})?$")
 _DIGITS = re.compile(r"\d+")
+_WORDS_AND_FOLIO = re.compile(r"[^#,.\s] #$")
 _LETTERS = re.compile(r"[^\W\d]{0,40}")
 _STOPS_SHORT = re.compile(r"(?:\b(?:a|an|and|by|for|from|in|of|or|the|to|was|were|with)|,)$")
 _WORD_PAIR = re.compile(r"\b([A-Za-z]+) (?=([A-Za-z]+))")
@@ -22,6 +24,7 @@ _NEARBY = 2  # pages; running heads may alternate between left and right
 
 def mark_furniture(pages: list[list[Part]]) -> list[str | None]:
     """Mark page numbers and the lines that recur at the top or foot of pages. Returns each page's printed number."""
+    _detach_feet(pages)
     edges = [_edge_parts(parts) for parts in pages]
     keys = [
         [(_DIGITS.sub("#", part.text), part.lines[0].top // 20 if top else -1) for part, top in edge] for edge in edges
@@ -45,6 +48,19 @@ def mark_furniture(pages: list[list[Part]]) -> list[str | None]:
                 part.kind = "furniture"
         printed.append(folio)
     return printed
+
+
+def _detach_feet(pages: list[list[Part]]) -> None:
+    """A running foot that ends in the page's number looks like a row of figures, and may have joined a table."""
+    feet = (max((part.lines[-1] for part in parts), key=attrgetter("top")) for parts in pages if parts)
+    seen = Counter(_DIGITS.sub("#", line.text) for line in feet)
+    running = {key for key, count in seen.items() if count >= max(3, len(pages) // 3) and _WORDS_AND_FOLIO.search(key)}
+    for parts in pages if running else ():
+        for part in list(parts):
+            if part.grid and _DIGITS.sub("#", (line := part.lines[-1]).text) in running:
+                del part.lines[-1], part.grid.rows[-1]
+                parts.append(Part("furniture", line.text, [line]))
+        parts[:] = [part for part in parts if not part.grid or part.grid.rows]
 
 
 def _repeats_exactly(part: Part, edges: list[list[tuple[Part, bool]]], nearby: range, at: int) -> bool:

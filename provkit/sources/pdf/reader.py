@@ -9,6 +9,7 @@ import pypdfium2.raw as pdfium
 
 from provkit.records.document import Block, Cell, Document, Link, Page, Table, TableRow
 from provkit.records.errors import SourceError
+from provkit.sources.builder import table_blocks
 from provkit.sources.limits import MAX_PAGES, check_count
 from provkit.sources.pdf.blocks import Part, parts_of
 from provkit.sources.pdf.glyphs import BROKEN, Glyphs, opened
@@ -140,6 +141,8 @@ class _Writer:
             self._heading = " ".join(text.split())
         if part.continues:
             self._blocks[-1] = self._blocks[-1]._replace(end=end)
+        elif part.grid:
+            self._blocks += table_blocks(self._tables[-1], self._heading)
         else:
             self._blocks.append(Block(self._length, end, part.kind, self._heading))
         self._texts.append(text + ("\n" if part.continued else "\n\n"))

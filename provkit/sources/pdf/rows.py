@@ -1,10 +1,10 @@
 """A printed line as the cells of a table's row."""
 
 import re
-from functools import lru_cache, reduce
-from itertools import pairwise, takewhile
+from functools import lru_cache
+from itertools import pairwise
 
-from provkit.sources.pdf.glyphs import Piece
+from provkit.sources.pdf.glyphs import Piece, joined
 from provkit.sources.pdf.lines import Line
 
 Span = tuple[int, int]  # the first and last column
@@ -66,11 +66,11 @@ def _cells(line: Line) -> list[Piece]:
                     and is_value(before.text)
                 )
             ):
-                cells[-1] = _joined(before, part, "")
+                cells[-1] = joined(before, part, "")
             elif (
                 before and len(cells) == 1 and part.left - before.right < 0.75 * line.height and part.text[0].islower()
             ):
-                cells[-1] = _joined(before, part, " ")
+                cells[-1] = joined(before, part)
             else:
                 cells.append(part)
     return cells
@@ -88,41 +88,5 @@ def _parted_at_signs(piece: Piece) -> list[Piece]:
     return parts
 
 
-def _joined(first: Piece, second: Piece, space: str) -> Piece:
-    left, right = min(first.left, second.left), max(first.right, second.right)
-    return Piece(first.text + space + second.text, left, second.top, right, second.bottom, first.start, second.end)
-
-
 def lines_of(rows: list[Row]) -> list[Line]:
     return [line for row in rows for line in row.lines]
-
-
-def with_labels_gathered(rows: list[Row]) -> list[Row]:
-    """Give figures their whole label where they stand at its top or middle. Its lines were drawn just before them."""
-    gathered: list[Row] = []
-    at = 0
-    while at < len(rows):
-        row, at = rows[at], at + 1
-        below = list(takewhile(lambda label: len(label.cells) == 1, rows[at : at + 5])) if row.body else []
-        labelled = bool(below) and row.cells[0].start < below[0].cells[0].start
-        figures = row.cells[labelled:]
-        below = [
-            label for label in below if label.cells[0].start < figures[0].start and label.line.right < figures[0].left
-        ]
-        if below and figures[0].start - below[-1].cells[0].end < 4 and below[0] is rows[at]:
-            at += len(below)
-            label = row.cells[:labelled]
-            above: list[Row] = []
-            while (
-                gathered
-                and len(gathered[-1].cells) == 1
-                and len(above) < len(below)
-                and (not label or label[0].text[0].islower())
-            ):
-                above.insert(0, gathered.pop())
-                label.insert(0, above[0].cells[0])
-            label += [line.cells[0] for line in below]
-            row.cells = [reduce(lambda first, second: _joined(first, second, " "), label), *figures]
-            row.lines = lines_of([*above, row, *below])
-        gathered.append(row)
-    return gathered

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from provkit.sources.pdf.glyphs import Piece
 from provkit.sources.pdf.grids import Placed, grid_of
 from provkit.sources.pdf.lines import Line
-from provkit.sources.pdf.rows import Row, is_value, lines_of, with_labels_gathered
+from provkit.sources.pdf.rows import Row, is_value, lines_of
+from provkit.sources.pdf.wrapping import rows_of, with_labels_joined
 
 _MOST_LINES_BETWEEN_ROWS = 7
 
@@ -22,7 +23,7 @@ def split_tables(lines: list[Line]) -> list[Grid | list[Line]]:
     """The lines in order, as tables and the runs of text between them."""
     if all(len(line.pieces) == 1 for line in lines):
         return [lines]
-    rows = with_labels_gathered([Row(line) for line in lines])
+    rows = rows_of(lines)
     bodies = _bodies(rows)
     parts: list[Grid | list[Line]] = []
     done = 0
@@ -31,7 +32,8 @@ def split_tables(lines: list[Line]) -> list[Grid | list[Line]]:
         while last < following[0] - 4 and _lines_up(rows[last], rows[last - 1]):
             last += 1
         if last - first > 1 or len(rows[first].cells) > 2:
-            parts += [lines_of(rows[done:first]), Grid(grid_of(rows[first:last]), lines_of(rows[first:last]))]
+            table = with_labels_joined(rows[first:last])
+            parts += [lines_of(rows[done:first]), Grid(grid_of(table), lines_of(table))]
             done = last
     return [part for part in (*parts, lines_of(rows[done:])) if part]
 
@@ -98,13 +100,14 @@ def _header_start(rows: list[Row], limit: int, body: list[int], edge: float) -> 
         row, height = rows[at], rows[at].line.height
         cell, alone = row.cells[-1], len(row.cells) == 1
         centred = alone and len(cell.text) > 12 and abs(cell.left + cell.right - margin - right) < 2 * height
+        centred = centred and not _tops_a_header(cell, rows[at + 1])
         banner = (
             len(row.cells) == 2
             and min(len(part.text) for part in row.cells) > 25
             and height > 1.05 * rows[first].line.height
         )
         title = (centred and edge - margin > 2 * height) or banner
-        if title or _is_prose(row, edge) or rows[at + 1].line.top - row.line.bottom > 2.6 * height:
+        if title or _is_prose(row, edge) or rows[at + 1].lines[0].top - row.line.bottom > 2.6 * height:
             break
         over_figures = cell.right > edge and cell.left > min(edge - 6 * height, (margin + edge) / 2)
         if over_figures or (not alone and cell.left > margin + 6 * height):
@@ -114,9 +117,17 @@ def _header_start(rows: list[Row], limit: int, body: list[int], edge: float) -> 
     return start
 
 
+def _tops_a_header(cell: Piece, below: Row) -> bool:
+    """Whether this is the first line of one column's header, which may happen to stand in the middle of the table."""
+    under = [other for other in below.cells if other.left < cell.right and cell.left < other.right]
+    close = below.line.top - cell.bottom < 0.4 * below.line.height
+    fits = len(under) == 1 and cell.right - cell.left < 3 * (under[0].right - under[0].left)
+    return close and fits and len(below.cells) > 2
+
+
 def _lines_up(row: Row, above: Row) -> bool:
     """Whether a line with no figure set apart (words, or a total with no label) is one more row of the table."""
-    if row.line.top - above.lines[-1].bottom > 1.2 * row.line.height:
+    if row.lines[0].top - above.lines[-1].bottom > 1.2 * row.line.height:
         return False
     if len(row.cells) == 1:
         return is_value(row.cells[0].text) and _aligned(row.cells, above.cells[1:])
