@@ -3,6 +3,7 @@
 import pandas as pd
 
 from provkit.conflicts import annotate_conflicts
+from provkit.conflicts.rivals import candidates
 from provkit.records.figure import CellEvidence
 
 
@@ -30,6 +31,10 @@ def cell(value, title, published="2025-03-01", year=2024, metric="Revenue", page
 
 def annotated(*rows):
     return annotate_conflicts(pd.DataFrame(rows))
+
+
+def candidates_for(finding, pool):
+    return candidates(pd.DataFrame([finding]), lambda name: [given.get(name) for given in pool])
 
 
 def relations(*rows):

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 
 from provkit.agents.wording import speaks_to_a_model
 from provkit.conflicts.annotate import disputed
-from provkit.conflicts.views import candidates, metric_test
+from provkit.conflicts.rivals import candidates
 from provkit.evidence.support import Check, check_against
 from provkit.figures.ledger import statement_row
 from provkit.figures.prose import figures_in
@@ -24,10 +25,10 @@ from provkit.records.document import Document
 from provkit.records.errors import StudyError
 from provkit.records.figure import CellEvidence, Statement
 from provkit.records.frames import frame_of, rows_of
+from provkit.records.memory import uncollected
 from provkit.records.source import Source
 from provkit.store import Store
-from provkit.store.snapshots import MACHINE_READ, source_columns
-from provkit.store.snapshots import made_by as reader_of
+from provkit.store.snapshots import read_from
 
 _PLACE = ("page", "locator", "source_note", "source_note_locator")
 
@@ -78,8 +79,8 @@ def plain_row(document: Document, source: Source, start: int, end: int) -> Row:
 def checked(store: Store, source: Source, row: Row) -> Row:
     """A row that provkit read, with its source's details and the verdict of the same check as any other claim."""
     check = _check(store, source, row["claim"], row["relevant_excerpt"], row["excerpt_start"], row["excerpt_end"])
-    verdict = {"support": check.support, "support_reason": check.reason, "made_by": reader_of(source)}
-    return row | MACHINE_READ | source_columns(source) | verdict
+    verdict = {"support": check.support, "support_reason": check.reason}
+    return row | read_from(source) | verdict
 
 
 def _check(store: Store, source: Source, claim: str, excerpt: str, start: int, end: int) -> Check:
@@ -109,7 +110,7 @@ def cite_record(store: Store, source: Source, start: int, end: int, record: Row)
     unused = dict(enumerate(figures_in(record["claim"], context)))
     page = document.page_at(start)
     place = {"page": page and page.number, "locator": document.locate(start)}
-    shared = MACHINE_READ | source_columns(source) | {"made_by": record.get("made_by", "import")}
+    shared = read_from(source) | {"made_by": record.get("made_by", "import")}
     shared |= {"relevant_excerpt": excerpt, "excerpt_start": start, "excerpt_end": end}
     shared |= {"support": check.support, "support_reason": check.reason}
     if source.status == "fallback":
@@ -130,6 +131,7 @@ def cite_record(store: Store, source: Source, start: int, end: int, record: Row)
     return rows
 
 
+@uncollected()
 def with_disputes(store: Store, rows: list[Row]) -> list[Row]:
     """The rows, then one printing from each source of every figure in the study that disputes one of them."""
     findings = [row for row in rows if row.get("value") is not None]
@@ -137,7 +139,7 @@ def with_disputes(store: Store, rows: list[Row]) -> list[Row]:
         return rows
     sources = {source.source_url: source for source in _about(store, {row.get("subject") or "" for row in findings})}
     found = frame_of(findings)
-    pool = candidates(found, store.figures(sources.values(), metric_test(found)))
+    pool = store.figures(sources.values(), partial(candidates, found))
     ids = {row["claim_id"] for row in findings}
     others = pool[~pool["claim_id"].isin(ids)]
     compared = pd.concat([found, others], ignore_index=True)

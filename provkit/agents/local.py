@@ -10,6 +10,7 @@ from provkit.agents.weighing import WHOLE, Candidate, Reader
 from provkit.figures.terms import terms
 from provkit.records.columns import Row
 from provkit.records.figure import CellEvidence
+from provkit.records.memory import uncollected
 from provkit.records.source import Passage
 from provkit.store import Store
 from provkit.store.search import best_passages
@@ -27,6 +28,7 @@ class Selection(NamedTuple):
     left_out: int
 
 
+@uncollected()
 def find_evidence(store: Store, question: str, focus: str | None = None) -> Selection:
     """The best evidence for one focus, without repeats, and how many more findings there were."""
     rankings = [_widened(store, brief) for brief in briefs_for(store, question, focus)]

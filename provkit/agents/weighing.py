@@ -49,10 +49,12 @@ class Reader:
     def candidates(self) -> Iterator[Candidate]:
         best = max(passage.score for passage in self.passages) or 1
         priors = {index: p.score / best for p in self.passages for index in self.ledger.within(p.start, p.end)}
+        metrics = self.ledger.columns["metric"]
+        asked_for = {metric for metric in set(metrics) if not self.asked.isdisjoint(_part_words(metric or ""))}
         figures = [
             one
-            for index, metric in enumerate(self.ledger.columns["metric"])
-            if index in priors or not self.asked.isdisjoint(_label_words(None, metric, None, 0))
+            for index, metric in enumerate(metrics)
+            if metric in asked_for or index in priors
             for one in self._figure(self.ledger.row(index), priors.get(index, 0))
         ]
         # A sentence is cited for the figures that measure what was asked, or else for its first.
@@ -152,7 +154,12 @@ def _label(row: Row, longest: int = 100) -> Words:
 @lru_cache(maxsize=1 << 16)
 def _label_words(subject: str | None, metric: str | None, scope: str | None, longest: int) -> Words:
     parts = [metric or "", *(part for part in (scope or "").split(SCOPES) if len(part.split()) <= longest)]
-    return words_of(subject).union(*map(words_of, parts), *map(content, parts))
+    return words_of(subject).union(*map(_part_words, parts))
+
+
+@lru_cache(maxsize=1 << 16)
+def _part_words(part: str) -> Words:
+    return words_of(part).union(content(part))
 
 
 def _is_whole(period: Period | None, asked: Period) -> bool:

@@ -1,6 +1,6 @@
 """Which claims are about the same measure, and how they relate."""
 
 from provkit.conflicts.annotate import annotate_conflicts
-from provkit.conflicts.views import candidates, comparisons, measure_grid
+from provkit.conflicts.views import comparisons, measure_grid
 
-__all__ = ["annotate_conflicts", "candidates", "comparisons", "measure_grid"]
+__all__ = ["annotate_conflicts", "comparisons", "measure_grid"]

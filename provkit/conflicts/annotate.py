@@ -9,14 +9,16 @@ from typing import NamedTuple
 import pandas as pd
 
 from provkit.conflicts.explanations import explanation, shown, stated_cause
-from provkit.conflicts.measures import Measure
+from provkit.conflicts.measures import Measure, cores
 from provkit.conflicts.origins import independent
-from provkit.conflicts.readings import Reading, grouped, readings_of
+from provkit.conflicts.readings import Reading, readings_of
 from provkit.conflicts.relations import relate
 from provkit.conflicts.series import measures_of
 from provkit.conflicts.timing import known_apart, time_order
 from provkit.records.columns import DISPUTED
 from provkit.records.errors import ClaimError
+from provkit.records.groups import grouped
+from provkit.records.memory import uncollected
 
 
 class _Notes(NamedTuple):
@@ -36,6 +38,7 @@ _Scopes = dict[Hashable, dict[str, Reading]]  # by core and period, a reading of
 _DTYPES = dict.fromkeys(_Notes._fields, "str") | {"conflict_detected": "bool", "origins": "Int64"}
 
 
+@uncollected()
 def annotate_conflicts(claims: pd.DataFrame) -> pd.DataFrame:
     """The same rows in the same order, with columns that say how each relates to the others.
 
@@ -50,7 +53,7 @@ def annotate_conflicts(claims: pd.DataFrame) -> pd.DataFrame:
     scopes: _Scopes = defaultdict(dict)
     for measure_id, periods in measures.items():
         for period, readings in periods.items():
-            for core in {core for reading in readings for core in reading.meaning.cores}:
+            for core in {core for reading in readings for core in cores(reading.meaning)}:
                 scopes[core, period].setdefault(measure_id, readings[0])
     for measure_id, periods in measures.items():
         for reading, note in _related(measure_id, periods, scopes):
@@ -59,13 +62,14 @@ def annotate_conflicts(claims: pd.DataFrame) -> pd.DataFrame:
     return claims.assign(**{name: added[name].array for name in _Notes._fields})
 
 
+@uncollected()
 def disputed(claims: pd.DataFrame) -> dict[int, _Notes]:
     """The notes of the rows in dispute, by position. It is quicker than annotating all, most of which are not."""
     compared = (
         _compared(readings, measure_id)
         for measure_id, periods in _measures(readings_of(claims))
         for period, readings in periods.items()
-        if period and len(readings) > 1
+        if period and len({(reading.low, reading.high) for reading in readings}) > 1
     )
     return {reading.position: notes for reading, notes in chain.from_iterable(compared) if notes.conflict_detected}
 
@@ -89,9 +93,9 @@ def _related(measure_id: str, periods: dict[str, list[Reading]], scopes: _Scopes
             yield from _compared(readings, measure_id)
             continue
         near = [periods[other][-1] for other in known[max(index - 2, 0) : index + 3] if other != period]
-        cores = (scopes[core, period].items() for core in readings[0].meaning.cores)
+        alike = (scopes[core, period].items() for core in cores(readings[0].meaning))
         partners = {
-            "different_scope": [other for core in cores for key, other in islice(core, 3) if key != measure_id][:1],
+            "different_scope": [other for found in alike for key, other in islice(found, 3) if key != measure_id][:1],
             "different_period": [other for other in near if known_apart(other.period, period)],
             "period_unknown": near or undated[:1],
         }

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Self
 from provkit.conflicts import words as known
 from provkit.figures.terms import name_key, plain_words, stem, terms
 from provkit.figures.units import convert, unit_named
+from provkit.records.figure import SCOPES
 
 Terms = frozenset[str]
 Label = tuple[str, str, str, str]  # subject, metric, scope and unit
@@ -20,6 +21,7 @@ _CASH_USED = re.compile(r"\bcash (?:flows? )?used (?:in|for) (?!.{0,40}provided)
 # A negation is joined to its term: a set of words would not show which one it denies, or that there are two.
 _NEGATION = re.compile(r"\b(not|non?|without|exclud) ")
 _SURPLUS = re.compile(r"\bsurplus\b", re.I)
+_SIGNED = re.compile("loss|deficit|surplus")
 _FOOTNOTE = re.compile(r"\((?:[a-z]|\d\d?|notes?\s\d\d?)\)|[⁰¹²³⁴-⁹⁽⁾ᵃ-ᶻ]", re.I)
 _CURRENCY = re.compile(r"[A-Z]{3}(?=/|$)")
 _PLURAL_NOUN = re.compile(r"[A-Za-z][A-Za-z -]+[a-z]")
@@ -35,61 +37,84 @@ class Measure(NamedTuple):
 
 class Meaning(NamedTuple):
     measure: Measure
-    cores: tuple[tuple[Terms, str], ...]  # the measure less what may narrow it: two that share one differ in scope
+    who: Terms  # the subject's words
+    what: tuple[str, ...]  # the metric's
+    narrowing: Terms  # the words that only its scope gives
     scale: float  # from the printed unit to the base unit
     offset: float
     sign: Literal["printed", "ignored", "negative"]
-    narrowing: Terms  # the words that only its scope gives
-    detail: int  # how many of its words, the subject aside, are particular to it
     forecast: bool
     worldwide: bool  # said in so many words; a measure that names no region may be worldwide too
 
+    @property
+    def detail(self) -> int:
+        """How many of its words, the subject aside, are particular to it."""
+        return len(self.measure.words - self.who - known.GENERIC - known.QUALIFIERS)
+
     def owned_by(self, owner: str) -> Self:
-        cores = tuple((core, f"{kind} {owner}") for core, kind in self.cores)
-        return self._replace(measure=self.measure._replace(owner=owner), cores=cores)
+        return self._replace(measure=self.measure._replace(owner=owner))
 
 
 @lru_cache(maxsize=1 << 17)
 def content(label: str) -> tuple[str, ...]:
     """The terms of a label, with a loss named as the profit that it is the negative of."""
-    label = _EITHER_WAY.sub(" ", _FOOTNOTE.sub(" ", label))
-    label = _SURPLUS.sub("deficit", _LOSS.sub("profit", " ".join(label.split())))
-    said = " ".join(term for term in terms(known.FRAMING.sub(" ", label)) if term not in known.NEUTRAL)
-    return tuple(_NEGATION.sub(r"\1", said).split())
+    label = _FOOTNOTE.sub(" ", label)
+    if _SIGNED.search(label.lower()):
+        label = _SURPLUS.sub("deficit", _LOSS.sub("profit", " ".join(_EITHER_WAY.sub(" ", label).split())))
+    said = " ".join([term for term in terms(known.FRAMING.sub(" ", label)) if term not in known.NEUTRAL])
+    return tuple((_NEGATION.sub(r"\1", said) if _NEGATION.search(said) else said).split())
 
 
 @lru_cache(maxsize=1 << 16)
 def meaning(subject: str, metric: str, scope: str, unit: str) -> Meaning:
-    who, what, where = frozenset(content(name_key(subject))), content(metric), frozenset(content(scope))
-    (zero, base), (one, _) = convert(0.0, unit), convert(1.0, unit)
-    base = base or ""
-    if _PLURAL_NOUN.fullmatch(unit) and base == unit and not unit_named(unit):
+    who, what, where = _subject_terms(subject), content(metric), _scope_terms(scope)
+    base, scale, offset, counted = _unit(unit)
+    if counted:
         named = set(map(stem, plain_words(f"{metric} {scope}")))
-        what, base = (*(term for term in content(unit) if term not in named), *what), ""
-    words = (who | where | frozenset(what)) - known.WORLDWIDE
+        what = (*(term for term in content(unit) if term not in named), *what)
+    said = who.union(what, where)
+    words = said - known.WORLDWIDE
+    worldwide = len(words) < len(said)
     if base.startswith(("%", "pp", "1/")):
         words -= known.PERCENT_FILLER
     elif not base:
         # With no unit to show it, only this word tells an unemployment rate from the number unemployed.
         words = words - known.COUNT_FILLER | known.PERCENT_FILLER.intersection(map(stem, plain_words(metric)))
-    core = words - known.QUALIFIERS
-    narrowing = where.difference(what, who)
-    cores = [core, core - narrowing]
+    offset = 0.0 if metric.endswith("change") else offset
+    narrowing, sign = where.difference(what, who), _sign(metric, what)
+    return Meaning(Measure(words, base), who, what, narrowing, scale, offset, sign, "forecast" in words, worldwide)
+
+
+@lru_cache(maxsize=1 << 14)
+def _subject_terms(subject: str) -> Terms:
+    return frozenset(content(name_key(subject)))
+
+
+def _scope_terms(scope: str) -> Terms:
+    """Read part by part, since a few headings make up thousands of scopes."""
+    return frozenset[str]().union(*map(content, scope.split(SCOPES)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _unit(unit: str) -> tuple[str, float, float, bool]:
+    """The base unit, the scale and offset that lead to it, and whether the unit is only a noun that is counted."""
+    (zero, base), (one, _) = convert(0.0, unit), convert(1.0, unit)
+    counted = bool(_PLURAL_NOUN.fullmatch(unit)) and base == unit and not unit_named(unit)
+    return "" if counted else base or "", one - zero, zero, counted
+
+
+@lru_cache(maxsize=1 << 8)  # each period of a measure asks in turn
+def cores(meant: Meaning) -> tuple[Measure, ...]:
+    """The measure less what may narrow it: two that share one differ in scope."""
+    measure, who, what = meant[:3]
+    core = measure.words - known.QUALIFIERS
+    found = [core, core - meant.narrowing]
     if "market" in what:
-        cores.append(frozenset(what) - known.QUALIFIERS)  # a market's subject is its region
+        found.append(frozenset(what) - known.QUALIFIERS)  # a market's subject is its region
     elif who and what and what[-1] in known.DIVISIBLE:
-        cores.append(who | {what[-1]})
-    return Meaning(
-        Measure(words, base),
-        tuple((core, _CURRENCY.sub("money", base, count=1)) for core in dict.fromkeys(cores) if core),
-        one - zero,
-        0.0 if metric.endswith("change") else zero,
-        _sign(metric, frozenset(what)),
-        narrowing,
-        len(words - who - known.GENERIC - known.QUALIFIERS),
-        "forecast" in words,
-        not known.WORLDWIDE.isdisjoint((*who, *what, *where)),
-    )
+        found.append(who | {what[-1]})
+    kind = _CURRENCY.sub("money", measure.unit, count=1)
+    return tuple(Measure(core, kind, measure.owner) for core in dict.fromkeys(found) if core)
 
 
 def lookalikes(labels: Iterable[Label]) -> dict[Label, str]:
@@ -107,9 +132,10 @@ def lookalikes(labels: Iterable[Label]) -> dict[Label, str]:
     return {label: key for keys in alike.values() if len(set(keys.values())) > 1 for label, key in keys.items()}
 
 
-def _sign(metric: str, what: Terms) -> Literal["printed", "ignored", "negative"]:
+@lru_cache(maxsize=1 << 16)
+def _sign(metric: str, what: tuple[str, ...]) -> Literal["printed", "ignored", "negative"]:
     if "change" in metric or _EITHER_WAY.search(metric):
         return "printed"
     if _LOSS.search(metric) or _CASH_USED.search(metric) or (_DEFICIT.search(metric) and not _SURPLUS.search(metric)):
         return "negative"
-    return "ignored" if what & known.OUTLAYS and not what & known.TWO_WAY else "printed"
+    return "ignored" if not known.OUTLAYS.isdisjoint(what) and known.TWO_WAY.isdisjoint(what) else "printed"

@@ -1,11 +1,10 @@
 """The rows of a mapping dataframe that can be compared, each as the range of values that it allows."""
 
 import math
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -14,7 +13,6 @@ from provkit.conflicts.origins import originators
 from provkit.conflicts.rows import Row, rows_of
 from provkit.records.figure import CellEvidence
 
-Key = TypeVar("Key")
 _ABOUT = 0.03  # how far from "about 100" a value may lie, however many digits are printed
 _FLOAT_ERROR = 1e-12
 
@@ -59,13 +57,6 @@ def readings_of(claims: pd.DataFrame) -> list[Reading]:
     return sorted(readings, key=_order)
 
 
-def grouped(readings: Iterable[Reading], key: Callable[[Reading], Key]) -> dict[Key, list[Reading]]:
-    groups: dict[Key, list[Reading]] = {}
-    for reading in readings:
-        groups.setdefault(key(reading), []).append(reading)
-    return groups
-
-
 def _order(reading: Reading) -> tuple[Any, ...]:
     row = reading.row
     offset = row.figure_start if row.figure_start >= 0 else -1
@@ -75,8 +66,8 @@ def _order(reading: Reading) -> tuple[Any, ...]:
 def _meaning(row: Row, origin: str, namesake: str | None) -> Meaning | None:
     meant = meaning(*row.label)
     if override := row.measure_override.strip():
-        chosen = frozenset([f"={override}"])
-        return meant._replace(measure=Measure(chosen, meant.measure.unit), cores=((chosen, ""),), narrowing=frozenset())
+        chosen = Measure(frozenset([f"={override}"]), meant.measure.unit)
+        return meant._replace(measure=chosen, what=(), narrowing=frozenset())
     counted = row.unit and not meant.measure.unit
     if not (meant.measure.words and (row.metric or counted)):
         return None

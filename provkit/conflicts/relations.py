@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain, combinations, islice
 
-from provkit.conflicts.readings import Reading, grouped
+from provkit.conflicts.readings import Reading
 from provkit.conflicts.words import cues
+from provkit.records.groups import grouped
 
 _ALL_PAIRS = 16  # a larger comparison sets each reading against the extremes only, which finds the same disputes
 _MOST_REVISIONS = 8

@@ -10,16 +10,17 @@ from functools import lru_cache
 from typing import Self
 
 from provkit.conflicts.measures import Measure, content
-from provkit.conflicts.readings import Reading, grouped
+from provkit.conflicts.readings import Reading
 from provkit.conflicts.timing import assign_periods
 from provkit.conflicts.words import QUALIFIERS, TITLE_FILLER
 from provkit.figures.terms import name_key, plain_words
+from provkit.records.groups import grouped
 
 _NEIGHBOURS = 4  # in order of value, those among which a rounded figure looks for its original
 _LEAST_OF_THE_WORLD = 0.6  # rival estimates are seldom further apart, and one region is seldom more
 _WRITTEN_TO_STAND_ALONE = ("", "import", "tool")  # values of made_by
 _SPARE_WORDS = 3  # beyond its label, in a plain sentence
-_TELLING = 100  # a value this many times its rounding is not shared by chance
+TELLING = 100  # a value this many times its rounding is not shared by chance
 
 
 class _Series:
@@ -209,7 +210,7 @@ def _join_equal_values(
     ]
     for one, other in sorted(pairs, key=lambda pair: abs(pair[0].value - pair[1].value)):
         left, right = series_of[one].whole, series_of[other].whole
-        telling = abs(one.value) > _TELLING * max(one.width, other.width)
+        telling = abs(one.value) > TELLING * max(one.width, other.width)
         if left is not right and (telling or not (only_telling or left.differs(right))):
             left.join(right)
 

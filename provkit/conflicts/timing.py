@@ -39,6 +39,7 @@ def known_apart(one: str, other: str) -> bool:
     return one != other and (_is_dated(one) == _is_dated(other) or abs(_year(one) - _year(other)) > 1)
 
 
+@lru_cache(maxsize=1 << 12)
 def time_order(period: str) -> tuple[bool, int, str, str]:
     """A sort key: by last day, with the unknown period last."""
     return not period, _year(period), period.partition("..")[2], period

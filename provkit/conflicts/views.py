@@ -1,21 +1,17 @@
 """An annotated frame seen by comparison, and by measure and period."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from functools import cache
+from collections import Counter
 
 import pandas as pd
 
 from provkit.conflicts.annotate import annotate_conflicts
 from provkit.conflicts.explanations import amount, period_name, shown
-from provkit.conflicts.measures import content, meaning
-from provkit.conflicts.readings import Reading, grouped, readings_of
+from provkit.conflicts.readings import Reading, readings_of
 from provkit.conflicts.rows import texts
-from provkit.conflicts.series import own_label
 from provkit.conflicts.timing import assign_periods, time_order
-from provkit.conflicts.words import COUNT_FILLER, PERCENT_FILLER, WORLDWIDE
-from provkit.figures.units import is_physical
 from provkit.records.columns import DISPUTED
+from provkit.records.groups import grouped
+from provkit.records.memory import uncollected
 
 _SERIOUSNESS = ("conflict", "revision", "agreement")
 _COMPARISON = (
@@ -44,6 +40,7 @@ def _figures(readings: list[Reading]) -> str:
     return " | ".join(dict.fromkeys(map(amount, chosen))) + (" | …" if is_cut else "")
 
 
+@uncollected()
 def comparisons(claims: pd.DataFrame) -> pd.DataFrame:
     """A row for each measure and period that several claims state, most serious first.
 
@@ -73,6 +70,7 @@ def comparisons(claims: pd.DataFrame) -> pd.DataFrame:
     return frame.astype({"gap": float, "sources": int, "claims": int, "origins": "Int64"})
 
 
+@uncollected()
 def measure_grid(claims: pd.DataFrame) -> pd.DataFrame:
     """A row a measure and a column a period, oldest first. A cell holds each figure printed, and names a dispute."""
     claims = _annotated(claims)
@@ -94,49 +92,3 @@ def measure_grid(claims: pd.DataFrame) -> pd.DataFrame:
         pd.MultiIndex.from_tuples(sorted(rows), names=["subject", "metric", "scope", "measure_id"]),
         [headers[period] + (f" ({period})" if labels[headers[period]] > 1 else "") for period in periods],
     )
-
-
-def metric_test(findings: pd.DataFrame) -> Callable[[str | None], bool]:
-    """Whether a figure with this metric could be of the same measure as a finding."""
-    fillers = COUNT_FILLER | PERCENT_FILLER | WORLDWIDE
-    holders = defaultdict(set)
-    for number, words in enumerate({reading.measure.words for reading in readings_of(findings)}):
-        for word in words:
-            holders[word].add(number)
-
-    @cache
-    def fits_one_finding(metric: str | None) -> bool:
-        holding = [holders.get(word, set()) for word in content(metric or "") if word not in fillers]
-        return not holding or bool(set.intersection(*holding))
-
-    return fits_one_finding
-
-
-def candidates(findings: pd.DataFrame, pool: pd.DataFrame) -> pd.DataFrame:
-    """The pool's rows that could be of the same measure as a finding, at any period: a quick superset."""
-    found = readings_of(findings)
-    labels = {reading.measure.words for reading in found}
-    own = {own_label(reading).words for reading in found}
-    uses = Counter(word for label in own for word in label)
-    by_rarest = defaultdict[str, list[frozenset[str]]](list)
-    for label in own:
-        by_rarest[min(label, key=uses.__getitem__, default="")].append(label)
-    physical = any(map(is_physical, texts(findings, "unit")))
-
-    @cache
-    def could_match(subject: str, metric: str, scope: str, unit: str) -> bool:
-        if is_physical(unit) and not physical:  # spares loading the unit registry
-            return False
-        meant = meaning(subject, metric, scope, unit)
-        words = meant.measure.words
-        near = (label for word in ("", *words) for label in by_rarest.get(word, ()))
-        return words in labels or any(label <= words and words - label <= meant.narrowing for label in near)
-
-    metrics = pd.Series(texts(pool, "metric"), dtype=object)
-    keep = metrics.isin(list(filter(metric_test(findings), metrics.unique()))).to_numpy(copy=True)
-    near = pool[keep]
-    columns = (texts(near, name) for name in ("subject", "metric", "scope", "unit"))
-    keep[keep] = list(map(could_match, *columns))
-    if overrides := set(texts(findings, "measure_override")) - {""}:
-        keep |= [override in overrides for override in texts(pool, "measure_override")]
-    return pool[keep]

@@ -15,13 +15,14 @@ from provkit.records.columns import DISPUTED, Row
 from provkit.records.errors import ProvkitError, SourceError
 from provkit.records.files import EXPORT_MARKER, write_whole
 from provkit.records.frames import frame_of, rows_of
+from provkit.records.groups import by_column
 from provkit.records.memory import uncollected
 from provkit.report import content
 from provkit.report import wording as say
 from provkit.report.charts import chart, series_in
 from provkit.report.content import Reference, References, Section
 from provkit.report.page import data_url, environment, framed
-from provkit.report.selection import grouped, select
+from provkit.report.selection import select
 from provkit.report.tables import table_of
 from provkit.sources.images import page_image
 from provkit.store import Store
@@ -131,7 +132,7 @@ def build_comparison(store: Store) -> Report:
     figures = annotate_conflicts(figures[figures["review"] != "rejected"])
     ranked = comparisons(figures)
     disputed = ranked.loc[ranked["relation"].isin(DISPUTED), "comparison_id"]
-    rows = grouped(rows_of(figures[figures["comparison_id"].isin(disputed)]), "comparison_id")
+    rows = by_column(rows_of(figures[figures["comparison_id"].isin(disputed)]), "comparison_id")
     references = References({})
     verdict = (
         f"The sources state {say.counted(len(figures), 'figure')}. Where a measure is given more than once for a "

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from provkit.figures.writing import amounts, in_unit
 from provkit.records.columns import DISPUTED, Row
+from provkit.records.groups import by_column, grouped
 from provkit.report import wording as say
-from provkit.report.selection import grouped
 from provkit.report.tables import by_measure, months_in
 
 _FEWEST_PERIODS = 3
@@ -39,10 +39,8 @@ def series_in(rows: Iterable[Row]) -> list[list[Row]]:
     """Each measure with three or more periods of one length: a quarter is never drawn beside a year."""
     found = []
     for measure in by_measure(row for row in rows if row.get("value") is not None and row.get("period_end")):
-        lengths: dict[int, list[Row]] = {}
-        for row in measure:
-            lengths.setdefault(months_in(row), []).append(row)
-        found += [same for same in lengths.values() if len(grouped(same, "comparison_id")) >= _FEWEST_PERIODS]
+        lengths = grouped(measure, months_in)
+        found += [same for same in lengths.values() if len(by_column(same, "comparison_id")) >= _FEWEST_PERIODS]
     return found
 
 

@@ -9,10 +9,11 @@ from itertools import chain
 from provkit.agents.citing import authority, distinct
 from provkit.conflicts.measures import content
 from provkit.records.columns import COLUMNS, DISPUTED, Row
+from provkit.records.groups import by_column
 from provkit.records.source import Source, public_name
 from provkit.records.synthesis import CitedSentence, Synthesis
 from provkit.report import wording as say
-from provkit.report.selection import Inquiry, grouped, why_left_out, wording_of
+from provkit.report.selection import Inquiry, why_left_out, wording_of
 from provkit.report.tables import Line, is_tabular, lines_of
 
 _RELATION_COLUMNS = ("measure_id", "comparison_id", "relation", "stated_cause", "stated_cause_locator")
@@ -178,7 +179,7 @@ def _mark_missing(gap: dict[str, str], topics: list[Topic], rows: dict[str, Row]
 
 def disputes(findings: Iterable[Row], references: References) -> list[Dispute]:
     found = []
-    for rows in grouped(findings, "comparison_id").values():
+    for rows in by_column(findings, "comparison_id").values():
         if not (kind := next((kind for kind in DISPUTED if any(row["relation"] == kind for row in rows)), None)):
             continue
         sides: dict[str, list[Line]] = {}
@@ -202,7 +203,7 @@ def _voice(row: Row) -> object:
 
 def _topic(focus: str, rows: list[Row], inquiry: Inquiry, references: References) -> Topic:
     figures = lines_of(filter(is_tabular, rows), references.cite)
-    prose = grouped((row for row in rows if not is_tabular(row)), "content_type")
+    prose = by_column((row for row in rows if not is_tabular(row)), "content_type")
     technical, remarks = prose.pop("technical", []), prose.pop("financial", [])
     news = sorted(chain(*prose.values()), key=lambda row: row["publication_date"] or "", reverse=True)
     in_order = [_sentences(found, references) for found in (remarks, news, technical)]

@@ -8,6 +8,7 @@ from provkit.agents.citing import with_disputes
 from provkit.conflicts import annotate_conflicts
 from provkit.records.columns import DISPUTED, Row
 from provkit.records.frames import frame_of, rows_of
+from provkit.records.groups import by_column
 from provkit.records.runs import RunRecord
 from provkit.report import wording as say
 from provkit.store import Store
@@ -56,7 +57,7 @@ def select(store: Store, scope: Scope) -> tuple[list[Inquiry], list[Row]]:
     for row in with_disputes(store, [row for row in rows if not why_left_out(row)]):
         known.setdefault(row["claim_id"], row)
     findings = related(known.values())
-    rivals = grouped(findings.values(), "comparison_id")
+    rivals = by_column(findings.values(), "comparison_id")
 
     run = run_of(scope)
     inquiries, placed = [], set[str]()
@@ -90,7 +91,7 @@ def _outline(
                 current.append(run)
         yield question, current, topics
     in_runs = {claim for run in runs for ids in run.claim_ids.values() for claim in ids}
-    loose = grouped((row for row in rows if row["claim_id"] not in in_runs), "focus")
+    loose = by_column((row for row in rows if row["claim_id"] not in in_runs), "focus")
     yield None, [], {focus: [row["claim_id"] for row in found] for focus, found in loose.items()}
 
 
@@ -106,7 +107,7 @@ def related(rows: Iterable[Row]) -> dict[str, Row]:
             aside.append(row)
     findings = {row["claim_id"]: row for row in rows_of(annotate_conflicts(frame_of(kept)))}
     together = rows_of(annotate_conflicts(frame_of([*kept, *aside]))) if aside else []
-    for comparison in grouped((row for row in together if row["relation"] in DISPUTED), "comparison_id").values():
+    for comparison in by_column((row for row in together if row["relation"] in DISPUTED), "comparison_id").values():
         standing = [findings[row["claim_id"]] for row in comparison if row["claim_id"] in findings]
         values = {row["value"] for row in standing}
         gone = [row for row in comparison if row["claim_id"] not in findings and row["value"] not in values]
@@ -127,10 +128,3 @@ def _remark(row: Row) -> str:
     fate = "was rejected in review" if row.get("review") == "rejected" else "is left out as unproven"
     figure = f"{say.amount(row)}, " if row.get("quote") == "found" and row.get("support") != "contradicted" else ""
     return f"A differing figure ({figure}{say.document(row)}) {fate}."
-
-
-def grouped(rows: Iterable[Row], column: str) -> dict[str, list[Row]]:
-    groups: dict[str, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(row.get(column) or "", []).append(row)
-    return groups

@@ -12,7 +12,7 @@ from typing import Any
 
 from provkit.records.errors import StudyError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = b"PVKT"
 _WAIT_FOR_OTHERS = 60  # seconds
 
@@ -29,6 +29,10 @@ _ADVICE = {
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def schema() -> list[str]:
+    return (files(__package__) / "schema.sql").read_text("utf-8").split(";\n")
 
 
 class Database:
@@ -59,7 +63,7 @@ class Database:
         if self._is_blank():
             with self.transaction() as connection:
                 if self._is_blank():  # another kernel may have got there first
-                    for statement in (files(__package__) / "schema.sql").read_text("utf-8").split(";\n"):
+                    for statement in schema():
                         connection.execute(statement)
                     connection.execute(f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)}")
                     connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
@@ -67,15 +71,19 @@ class Database:
         foreign = self.query("SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')")
         if self.query("PRAGMA application_id")[0][0] != int.from_bytes(APPLICATION_ID):
             raise StudyError(f"Cannot use {self.path.name}: {_ADVICE['SQLITE_NOTADB']}.")
-        if (version := self.query("PRAGMA user_version")[0][0]) > FORMAT_VERSION:
+        if self.version > FORMAT_VERSION:
             raise StudyError(
-                f"{self.path.name} was saved by a newer provkit (format {version}; this one reads up to "
+                f"{self.path.name} was saved by a newer provkit (format {self.version}; this one reads up to "
                 f"{FORMAT_VERSION}), and was left untouched. Upgrade provkit to open it."
             )
         if foreign:
             raise StudyError(
                 f"{self.path.name} holds triggers or views that provkit did not write, so it was not opened."
             )
+
+    @property
+    def version(self) -> int:
+        return int(self.query("PRAGMA user_version")[0][0])
 
     def _is_blank(self) -> bool:
         return self.query("PRAGMA schema_version")[0][0] == 0 and not self.query("PRAGMA application_id")[0][0]

@@ -9,7 +9,7 @@ CREATE TABLE passages (
     id INTEGER PRIMARY KEY, sha256 TEXT NOT NULL, start INTEGER, end INTEGER, page INTEGER, headings TEXT NOT NULL
 );
 CREATE INDEX passages_by_snapshot ON passages (sha256);
-CREATE VIRTUAL TABLE passage_words USING fts5 (headings, text, content = '', tokenize = 'porter unicode61');
+CREATE VIRTUAL TABLE passage_words USING fts5 (headings, text, tokenize = 'porter unicode61');
 
 -- The research.
 CREATE TABLE claims (claim_id TEXT PRIMARY KEY, source_key TEXT, record TEXT NOT NULL);

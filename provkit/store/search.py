@@ -25,14 +25,15 @@ _HEADING_WEIGHT = 4.0
 _NAMED_STATEMENT, _IMPLIED_STATEMENT = 0.9, 0.6
 _CHOSEN = "sha256 IN (SELECT value FROM json_each(?))"
 _MATCHES = (
-    "SELECT sha256, start, end, page, passages.headings, -bm25(passage_words, ?, 1.0) FROM passage_words "
+    "SELECT id, sha256, -bm25(passage_words, ?, 1.0) FROM passage_words "
     f"CROSS JOIN passages ON id = passage_words.rowid WHERE passage_words MATCH ? AND {_CHOSEN}"
 )
 _TITLED = (
-    f"SELECT sha256, start, end, page, headings FROM passages WHERE {_CHOSEN} "
+    f"SELECT id, sha256, headings FROM passages WHERE {_CHOSEN} "
     "AND (headings LIKE '%statem%' OR headings LIKE '%balance%' OR headings LIKE '%profit%')"
 )
-_Place = tuple[str, int, int, int | None, str]
+_PASSAGE = "SELECT start, end, page, text FROM passages JOIN passage_words ON passage_words.rowid = id WHERE id = ?"
+_Place = tuple[int, str]  # a passage's id, and its snapshot
 
 
 def add_synonyms(store: Store, words: Sequence[str]) -> None:
@@ -63,10 +64,12 @@ def best_passages(store: Store, question: Question, k: int, sources: Iterable[So
     ranked = _ranked(store, question, {sha256: weights[sha256] for sha256 in likely}, by_snapshot)
     if len(ranked) < k:
         ranked += _ranked(store, question, {s: w for s, w in weights.items() if s not in likely}, by_snapshot)
-    return [
-        Passage(by_snapshot[sha256], start, end, page, store.document(sha256).text[start:end].strip(), score)
-        for (sha256, start, end, page, _), score in ranked[:k]
-    ]
+    return [_passage(store, by_snapshot[sha256], rowid, score) for (rowid, sha256), score in ranked[:k]]
+
+
+def _passage(store: Store, source: Source, rowid: int, score: float) -> Passage:
+    ((start, end, page, text),) = store.database.query(_PASSAGE, (rowid,))
+    return Passage(source, start, end, page, text.strip(), score)
 
 
 def _ranked(
@@ -105,14 +108,14 @@ def _ranked(
     bonuses = dict.fromkeys(map(_title, implied), _IMPLIED_STATEMENT) | dict.fromkeys(
         map(_title, named), _NAMED_STATEMENT
     )
-    for place in store.database.query(_TITLED, (chosen,)) if bonuses else ():
-        if bonus := max(bonuses.get(_title(line), 0) for line in place[-1].splitlines()):
-            scores[place] += bonus * best
+    for rowid, sha256, headings in store.database.query(_TITLED, (chosen,)) if bonuses else ():
+        if bonus := max(bonuses.get(_title(line), 0) for line in headings.splitlines()):
+            scores[rowid, sha256] += bonus * best
     about = {sha256: _is_about(sources[sha256], question) for sha256 in weights}
     naming = {} if all(about.values()) else matches(question.subject_words)
     for place in scores:
-        scores[place] *= weights[place[0]] * (1 if about[place[0]] or place in naming else 0.4)
-    return sorted(scores.items(), key=lambda item: (-item[1], item[0][:2]))
+        scores[place] *= weights[place[1]] * (1 if about[place[1]] or place in naming else 0.4)
+    return sorted(scores.items(), key=lambda item: (-item[1], item[0][::-1]))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -16,7 +16,7 @@ from provkit.records.figure import Statement
 from provkit.records.memory import uncollected
 from provkit.records.source import Source
 from provkit.sources.reading import Reading, Snapshot, basis, overridden
-from provkit.store.database import Database
+from provkit.store.database import FORMAT_VERSION, Database, schema
 
 MACHINE_READ = {
     "made_by": "provkit",
@@ -27,12 +27,18 @@ MACHINE_READ = {
     "support_reason": "The claim restates this sentence or cell as provkit read it.",
     "review": "pending",
 }
+_INDEX = "INSERT INTO passage_words (rowid, headings, text) VALUES (?, ?, ?)"
 
 
 def source_columns(source: Source) -> Row:
     """What a claim takes from its source."""
     names = ("source_url", "source_name", "document_name", "publisher", "publication_date", "retrieved_at")
     return {name: getattr(source, name) for name in names} | {"snapshot": source.sha256}
+
+
+def read_from(source: Source) -> Row:
+    """What a row takes when provkit itself has read it from this source."""
+    return MACHINE_READ | source_columns(source) | {"made_by": made_by(source)}
 
 
 class Snapshots:
@@ -44,6 +50,18 @@ class Snapshots:
         self.quote_finder = lru_cache(maxsize=16)(lambda sha256: QuoteFinder(self.document(sha256)))
         self._context = lru_cache(maxsize=1024)(self._load_context)
         self._ledger = lru_cache(maxsize=64)(self._load_ledger)
+        if database.version < FORMAT_VERSION:
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        """The index of format 1 kept no text, so it is built again."""
+        with self.database.transaction() as connection:
+            connection.execute("DROP TABLE passage_words")
+            connection.execute(next(statement for statement in schema() if "passage_words" in statement))
+            spans = connection.execute("SELECT id, headings, sha256, start, end FROM passages").fetchall()
+            texts = ((rowid, headings, self.document(sha256).text[a:b]) for rowid, headings, sha256, a, b in spans)
+            connection.executemany(_INDEX, texts)
+            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def sources(self) -> list[Source]:
         found = [Source(**json.loads(record)) for (record,) in self.database.query("SELECT record FROM sources")]
@@ -79,10 +97,7 @@ class Snapshots:
                 added = connection.execute(
                     "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", (values[0], start, end, page, headings)
                 )
-                connection.execute(
-                    "INSERT INTO passage_words (rowid, headings, text) VALUES (?, ?, ?)",
-                    (added.lastrowid, headings, text),
-                )
+                connection.execute(_INDEX, (added.lastrowid, headings, text))
 
     def put_reading(self, source: Source, reading: Reading) -> None:
         with self.database.transaction() as connection:
@@ -123,6 +138,7 @@ class Snapshots:
             self.put_reading(source, Reading.of(Ledger.read(self.document_of(source), source.key)))
         return self._ledger(source.key, basis(source))
 
+    @uncollected()
     def _load_ledger(self, key: str, basis: str) -> Ledger:
         found = self.database.query("SELECT figures FROM ledgers WHERE source_key = ? AND basis = ?", (key, basis))
         return Ledger.from_bytes(found[0][0])
@@ -141,17 +157,11 @@ class Snapshots:
         with self.database.transaction() as connection:
             for table, column in (("sources", "key"), ("source_snapshots", "source_key"), ("ledgers", "source_key")):
                 connection.execute(f"DELETE FROM {table} WHERE {column} = ?", (source.key,))
-            unused = "SELECT sha256 FROM snapshots WHERE sha256 NOT IN (SELECT sha256 FROM source_snapshots)"
-            for (sha256,) in connection.execute(unused).fetchall():
-                # An index that keeps no text can only forget a passage when shown its words again.
-                text = self.document(sha256).text
-                spans = connection.execute("SELECT id, headings, start, end FROM passages WHERE sha256 = ?", (sha256,))
-                connection.executemany(
-                    "INSERT INTO passage_words (passage_words, rowid, headings, text) VALUES ('delete', ?, ?, ?)",
-                    [(rowid, headings, text[start:end]) for rowid, headings, start, end in spans.fetchall()],
-                )
-                connection.execute("DELETE FROM passages WHERE sha256 = ?", (sha256,))
-                connection.execute("DELETE FROM snapshots WHERE sha256 = ?", (sha256,))
+            unused = "sha256 NOT IN (SELECT sha256 FROM source_snapshots)"
+            connection.execute(f"DELETE FROM passage_words WHERE rowid IN (SELECT id FROM passages WHERE {unused})")
+            for table in ("passages", "snapshots"):
+                connection.execute(f"DELETE FROM {table} WHERE {unused}")
+            # Until its segments are merged, the index still holds the words of what was deleted.
             connection.execute("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
         self.document.cache_clear()
 

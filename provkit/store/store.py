@@ -3,13 +3,16 @@
 import getpass
 import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 
+from provkit.figures.ledger import Ledger
 from provkit.figures.terms import name_key
 from provkit.records.columns import CONTENT_TYPES, Row
 from provkit.records.errors import ClaimError, StudyError
@@ -18,8 +21,9 @@ from provkit.records.memory import uncollected
 from provkit.records.runs import RunRecord
 from provkit.records.source import Source
 from provkit.store.database import Database, now
-from provkit.store.snapshots import MACHINE_READ, Snapshots, made_by, source_columns
+from provkit.store.snapshots import Snapshots, read_from, source_columns
 
+Chooser = Callable[[Callable[[str], Sequence[Any]]], Iterable[int]]
 DECISIONS = ("accepted", "rejected", "pending")
 _SEEN = ("value", "value_high", "unit", "period_start", "period_end")
 _WATCHED = ("subject", "quote", "support")
@@ -37,21 +41,22 @@ class Store(Snapshots):
         self.database.close()
 
     @uncollected()
-    def figures(
-        self, sources: Iterable[Source] | None = None, metric: Callable[[str | None], bool] | None = None
-    ) -> pd.DataFrame:
-        """The figures of these sources, with what people have said of them. `metric` passes over others, for speed."""
-        said = self._amendments()
+    def figures(self, sources: Iterable[Source] | None = None, choose: Chooser | None = None) -> pd.DataFrame:
+        """The figures of these sources, with what people have said of them.
+
+        `choose` looks at a few columns and gives the positions worth framing. An amended figure is always framed.
+        """
+        read = [s for s in (self.sources() if sources is None else sources) if s.sha256 and s.status != "fallback"]
+        ledgers, said = list(map(self.ledger, read)), self._amendments()
+        if choose:
+            ledgers = _chosen(ledgers, choose, said)
         columns: dict[str, list[Any]] = {}
-        for source in self.sources() if sources is None else sources:
-            if source.sha256 and source.status != "fallback":
-                ledger = self.ledger(source) if metric is None else self.ledger(source).narrowed(metric, said)
-                shared = MACHINE_READ | source_columns(source) | {"made_by": made_by(source)}
-                for name, values in (ledger.columns | {n: [v] * len(ledger) for n, v in shared.items()}).items():
-                    columns.setdefault(name, []).extend(values)
-        for row in self.claim_rows(
-            [claim for (claim,) in self.database.query("SELECT DISTINCT claim_id FROM decisions")]
-        ):
+        for source, ledger in zip(read, ledgers, strict=True):
+            shared = read_from(source)
+            for name, values in (dict(ledger.columns) | {n: [v] * len(ledger) for n, v in shared.items()}).items():
+                columns.setdefault(name, []).extend(values)
+        decided = [claim for (claim,) in self.database.query("SELECT DISTINCT claim_id FROM decisions")]
+        for row in self.claim_rows(decided):
             said.setdefault(row["claim_id"], {})["review"] = row["review"]
         for index, claim in enumerate(columns.get("claim_id", ()) if said else ()):
             for name, value in said.get(claim, {}).items():
@@ -190,6 +195,19 @@ class Store(Snapshots):
             if not source.location.startswith("file:"):
                 connection.execute("DELETE FROM cache")
             self._erase_snapshots(source)
+
+
+def _chosen(ledgers: list[Ledger], choose: Chooser, also: Container[str]) -> list[Ledger]:
+    def column(name: str) -> list[Any]:
+        return list(chain.from_iterable(ledger.columns[name] for ledger in ledgers))
+
+    positions = sorted({*choose(column), *(at for at, claim in enumerate(column("claim_id")) if claim in also)})
+    chosen, first = [], 0
+    for ledger in ledgers:
+        own = positions[bisect_left(positions, first) : bisect_left(positions, first + len(ledger))]
+        chosen.append(Ledger({name: [values[at - first] for at in own] for name, values in ledger.columns.items()}))
+        first += len(ledger)
+    return chosen
 
 
 def _only(ids: Sequence[str] | None) -> tuple[str, tuple[str, ...]]:

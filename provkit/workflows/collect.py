@@ -19,7 +19,7 @@ from provkit.records.source import Source
 from provkit.sources.reading import Outcome, Reading, Snapshot
 from provkit.store import Store
 from provkit.store.cache import Cache, fingerprint
-from provkit.store.snapshots import MACHINE_READ, made_by, source_columns
+from provkit.store.snapshots import read_from
 from provkit.workflows.ingest import keep
 
 Status = Literal["read", "empty", "failed", "fallback"]
@@ -153,7 +153,7 @@ def _keep(store: Store, tool: Tool, source: Source, rows: list[Cells], arguments
     ids = ledger.columns["claim_id"]
     with store.database.transaction():
         source = keep(store, source, content, Outcome({}, unsearched, Reading.of(ledger)))
-        shared = MACHINE_READ | source_columns(source) | {"made_by": made_by(source)}
+        shared = read_from(source)
         earlier = {row["claim_id"]: row for row in store.claim_rows(ids)}
         store.save_claims(earlier.get(claim, {}) | ledger.row(index) | shared for index, claim in enumerate(ids))
     return ids

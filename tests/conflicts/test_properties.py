@@ -1,18 +1,18 @@
 import re
 
 import pandas as pd
-from conflicts_rows import annotated, cell, row
+from conflicts_rows import annotated, candidates_for, cell, row
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from provkit.conflicts import annotate_conflicts, candidates
+from provkit.conflicts import annotate_conflicts
 
 shared = {
     "value": st.sampled_from([700, 710, 712, 713, -713, 950]),
     "published": st.sampled_from(["2025", "2025-03-01", "2025-09-01", None]),
     "year": st.sampled_from([2024, 2024, 2023, None]),
     "metric": st.sampled_from(["revenue", "sales", "repeat order value"]),
-    "scope": st.sampled_from([None, None, "adjusted"]),
+    "scope": st.sampled_from([None, None, "adjusted", "marine"]),
     "vintage": st.sampled_from([None, None, None, "replaced", "revised"]),
 }
 sentences = st.builds(row, source=st.sampled_from("ab"), made_by=st.sampled_from(["import", "provkit"]), **shared)
@@ -45,12 +45,16 @@ def test_no_value_appears_that_no_source_printed(rows):
     assert set(re.findall(r"(\S+) USD", explanations)) <= {str(given["value"]) for given in rows}
 
 
-@quick
+@settings(quick, max_examples=150)
 @given(rows)
-def test_candidates_hold_every_row_of_a_findings_measure(rows):
-    frame = annotated(*rows)
-    partners = frame.index[frame["measure_id"] == frame["measure_id"][0]]
-    assert set(partners) <= set(candidates(frame[:1], frame).index)
+def test_the_candidates_give_a_finding_the_same_dispute_as_all_the_rows(rows):
+    def dispute(frame):
+        notes = annotate_conflicts(frame)
+        same = notes[notes["comparison_id"] == notes["comparison_id"][0]]
+        return same["relation"].to_dict() if same["conflict_detected"].any() else {}
+
+    claims = pd.DataFrame(rows)
+    assert dispute(claims.loc[sorted({0, *candidates_for(rows[0], rows)})]) == dispute(claims)
 
 
 @quick

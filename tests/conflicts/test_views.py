@@ -1,7 +1,7 @@
 import pandas as pd
-from conflicts_rows import row
+from conflicts_rows import candidates_for, cell, row
 
-from provkit.conflicts import candidates, comparisons, measure_grid
+from provkit.conflicts import comparisons, measure_grid
 
 CLAIMS = pd.DataFrame(
     [
@@ -34,12 +34,20 @@ def test_the_grid_keeps_every_figure_under_its_period():
     ]
 
 
-def test_candidates_are_the_rows_of_the_same_measure():
-    assert candidates(CLAIMS[4:5], CLAIMS).index.tolist() == [2, 3, 4, 5]
+def test_candidates_are_a_disputed_measure_under_any_heading_that_an_equal_value_ties_to_it():
+    finding = cell(5120, "Income", year=2023)
+    pool = [
+        finding,
+        cell(6231, "Income"),
+        cell(6231, "Results", "2026-03-01", scope="results"),
+        cell(5080, "Results", "2026-03-01", scope="results", year=2023),
+        cell(977, "Marine", scope="marine", year=2023),
+        cell(5080, "Income", metric="Capex", year=2023),
+    ]
+    assert candidates_for(finding, pool) == [0, 1, 2, 3]
+    assert candidates_for(finding, pool[:3]) == []
 
 
 def test_no_claims_give_empty_views():
     assert comparisons(CLAIMS[:0]).empty
     assert measure_grid(CLAIMS[:0]).empty
-    assert candidates(CLAIMS[:0], CLAIMS).empty
-    assert candidates(CLAIMS, CLAIMS[:0]).empty

@@ -23,6 +23,6 @@ def test_a_saved_study_opens_whole(version, tmp_path):
         assert study.decisions.loc[0, ["note", "reviewer"]].tolist() == ["Checked", "analyst"]
 
         assert set(claims["claim_id"].drop(14)) < set(study.figures()["claim_id"])
-        assert len(study.search("takings")) == 2
+        assert study.search("takings")["text"].str.contains("million").tolist() == [True, True]
         page = study.report().save(tmp_path / "report.html").read_text("utf-8")
         assert "Larkspur Tools in 2024" in page and "$412 million" in page
