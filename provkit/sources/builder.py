@@ -17,7 +17,8 @@ _STACKED_NUMBERS = re.compile(r"(?<=\d)\n(?=\d{3}\b)")  # with a space between t
 
 def table_blocks(table: Table, heading: str) -> list[Block]:
     """The table as one block, except that a cell too long to be a value is a paragraph, to be read as prose."""
-    blocks, start = [], table.start
+    blocks: list[Block] = []
+    start = table.start
     for cell in (cell for row in table.rows[1:] for cell in row.cells[1:] if cell.end - cell.start > LONGEST_CELL):
         blocks += Block(start, cell.start, "table", heading), Block(cell.start, cell.end, "paragraph", heading)
         start = cell.end

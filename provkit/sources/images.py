@@ -2,6 +2,7 @@
 
 import ctypes
 import io
+from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
@@ -22,27 +23,39 @@ _MARGIN, _TITLE, _HEADROOM = 60, 50, 560  # pixels: around a crop, above a table
 
 def page_image(content: bytes, document: Document, start: int, end: int, crop: bool) -> bytes:
     """A PNG of the page where the span starts, or of a strip around it. The same input gives the same bytes."""
-    place = document.page_at(start)
+    return page_images(content, document, [(start, end)], crop)[0]
+
+
+def page_images(content: bytes, document: Document, spans: Sequence[tuple[int, int]], crop: bool) -> list[bytes]:
+    """The same for several spans that start on one page, which is read once."""
+    place = document.page_at(spans[0][0])
     if document.format != "pdf" or place is None:
         raise SourceError("only a PDF has page images")
-    text, block = document.text[place.start : place.end], document.block_at(start)
-    context = block.start if block and block.kind == "table" else start
+    images = []
     with opened(content) as pdf:
         page = pdf[place.number - 1]
         scale = _PIXELS / max(page.get_size())
         size = ceil(page.get_width() * scale), ceil(page.get_height() * scale)
         with Glyphs(page.raw) as glyphs:
             pieces = [piece for part in parts_of(glyphs) for line in part.lines for piece in line.pieces]
-            indices = _character_indices(glyphs, pieces, text)
-            chosen = [index for at, index in indices if start <= place.start + at < end]
-            opening = [index for at, index in indices if place.start + at >= context][:1]
-            marked, above, lines = (
-                _rectangles(page, size, glyphs.boxes(found)) for found in (chosen, opening, [p.start for p in pieces])
-            )
-        top, bottom = _strip(marked, above, lines, size[1]) if crop and marked else (0, size[1])
-        bitmap = page.render(scale=scale, crop=(0, (size[1] - bottom) / scale, 0, top / scale), rev_byteorder=True)
-        image = bitmap.to_pil().convert("RGB")
-        bitmap.close()
+            indices = _character_indices(glyphs, pieces, document.text[place.start : place.end])
+            lines = _rectangles(page, size, glyphs.boxes([piece.start for piece in pieces]))
+            for start, end in spans:
+                block = document.block_at(start)
+                context = block.start if block and block.kind == "table" else start
+                chosen = [index for at, index in indices if start <= place.start + at < end]
+                opening = [index for at, index in indices if place.start + at >= context][:1]
+                marked, above = (_rectangles(page, size, glyphs.boxes(found)) for found in (chosen, opening))
+                top, bottom = _strip(marked, above, lines, size[1]) if crop and marked else (0, size[1])
+                bitmap = page.render(
+                    scale=scale, crop=(0, (size[1] - bottom) / scale, 0, top / scale), rev_byteorder=True
+                )
+                images.append(_png(bitmap.to_pil().convert("RGB"), marked, top))
+                bitmap.close()
+    return images
+
+
+def _png(image: Image.Image, marked: list[Box], top: float) -> bytes:
     plain = image.copy()
     for left, high, right, low in marked:
         patch = plain.crop((left, high - top, right + 1, low - top + 1))

@@ -110,10 +110,10 @@ def caption_of(
     lead = document.block_at(table.start - 1) if statement in inside else None
     if part := lead and lead.kind == "paragraph" and pattern("part_of_company").search(document.text, *lead[:2]):
         heading = part[0]
-    elif statement and (part := next((b for b in above if b != statement and has("part_of_company", b.words)), None)):
-        heading = part.words
+    elif statement and (parts := [b.words for b in above if b != statement and has("part_of_company", b.words)]):
+        heading = parts[0]
     is_whole = bool(statement) and not (
-        part or has("part_of_company", title.words) or _FOR_A_PART.search(topic_of(title.words))
+        heading or has("part_of_company", title.words) or _FOR_A_PART.search(topic_of(title.words))
     )
     own_title = context.subject and not statement and title.text == document.title  # which narrows nothing
     topics = (topic_of(label.words) for label in (NO_LABEL if own_title else title, read_label(heading, context)))
