@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from provkit.agents.budget import Budget as Budget
-    from provkit.agents.claude import Claude as Claude
+    from provkit.agents.claude.agent import Claude as Claude
     from provkit.agents.interface import Call as Call
     from provkit.agents.interface import Finding as Finding
     from provkit.agents.interface import Turn as Turn
-    from provkit.agents.sql import sql_tool as sql_tool
-    from provkit.agents.tools import Domain as Domain
-    from provkit.agents.tools import tool as tool
+    from provkit.agents.tools.declaring import Domain as Domain
+    from provkit.agents.tools.declaring import tool as tool
+    from provkit.agents.tools.sql import sql_tool as sql_tool
     from provkit.conflicts import annotate_conflicts as annotate_conflicts
     from provkit.conflicts import comparisons as comparisons
     from provkit.conflicts import measure_grid as measure_grid
@@ -29,8 +29,8 @@ _HOMES = {
     "Budget": "agents.budget",
     "Call": "agents.interface",
     "Claim": "records.claim",
-    "Claude": "agents.claude",
-    "Domain": "agents.tools",
+    "Claude": "agents.claude.agent",
+    "Domain": "agents.tools.declaring",
     "Finding": "agents.interface",
     "ProvkitError": "records.errors",
     "Study": "study",
@@ -43,8 +43,8 @@ _HOMES = {
     "financial_table": "report.tables",
     "parse_figures": "figures",
     "save_claims": "mapping",
-    "sql_tool": "agents.sql",
-    "tool": "agents.tools",
+    "sql_tool": "agents.tools.sql",
+    "tool": "agents.tools.declaring",
 }
 __all__ = sorted(_HOMES)
 

@@ -15,7 +15,7 @@ from provkit.workflows import imports, ingest, listing, reviewing
 if TYPE_CHECKING:
     from provkit.agents.budget import Budget
     from provkit.agents.interface import Agent, Event
-    from provkit.agents.tools import Tool
+    from provkit.agents.tools.declaring import Tool
     from provkit.report.audit import Audit
     from provkit.report.briefing import Report
     from provkit.review.panel import ReviewPanel

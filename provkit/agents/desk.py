@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from provkit.agents.citing import citable, cite
-from provkit.agents.dossier import described
 from provkit.agents.interface import Finding, Result
 from provkit.agents.wording import addresses_in, invention, new_terms, speaks_to_a_model
+from provkit.agents.writing.dossier import described
 from provkit.figures.prose import figures_in
 from provkit.figures.terms import terms
 from provkit.records.columns import FIGURE_COLUMNS, Row

@@ -8,7 +8,7 @@ from provkit.records.columns import Row
 
 if TYPE_CHECKING:
     from provkit.agents.budget import Meter
-    from provkit.agents.tools import Action
+    from provkit.agents.tools.declaring import Action
     from provkit.store import Store
 
 

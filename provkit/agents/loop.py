@@ -12,8 +12,8 @@ from typing import Any, Literal
 from provkit.agents.budget import Meter, Stopped
 from provkit.agents.desk import Desk
 from provkit.agents.interface import Agent, Call, Event, Exchange, Finding, Result, Task
-from provkit.agents.secrets import reason_of
-from provkit.agents.tools import Action, ToolError, call_label, validated
+from provkit.agents.tools.declaring import Action, ToolError, call_label, validated
+from provkit.agents.tools.secrets import reason_of
 from provkit.records.columns import Row
 from provkit.records.errors import ProvkitError
 

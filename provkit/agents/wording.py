@@ -10,7 +10,7 @@ from provkit.figures.terms import terms
 from provkit.records.document import Document
 from provkit.records.figure import Figure
 
-_LISTS = tomllib.loads(files("provkit.agents").joinpath("data", "words.toml").read_text("utf-8"))
+_LISTS = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
 
 
 def _any_of(name: str) -> str:

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from provkit.agents.synthesis import synthesize
+from provkit.agents.writing.synthesis import synthesize
 from provkit.conflicts import annotate_conflicts, comparisons
 from provkit.records.columns import DISPUTED, Row
 from provkit.records.errors import ProvkitError, SourceError

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from provkit.agents.citing import authority, distinct
+from provkit.agents.disputes import authority, distinct
 from provkit.conflicts.measures import content
 from provkit.records.columns import COLUMNS, DISPUTED, Row
 from provkit.records.groups import by_column

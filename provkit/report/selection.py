@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from provkit.agents.citing import with_disputes
+from provkit.agents.disputes import with_disputes
 from provkit.conflicts import annotate_conflicts
 from provkit.records.columns import DISPUTED, Row
 from provkit.records.frames import frame_of, rows_of

@@ -5,12 +5,13 @@ import sqlite3
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from hashlib import sha256
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
 from provkit.records.errors import StudyError
+from provkit.store.database import now
 
 if TYPE_CHECKING:
     from provkit.store import Store
@@ -31,10 +32,6 @@ class Cached(NamedTuple):
 
 _under_way: dict[tuple[int, str], Future[Cached]] = {}
 _under_way_lock = Lock()
-
-
-def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
 
 
 def fingerprint(identity: object) -> str:

@@ -27,8 +27,8 @@ _ADVICE = {
 }
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
 
 
 def schema() -> list[str]:

@@ -128,7 +128,7 @@ class Store(Snapshots):
             rows = self.claim_rows(claim_ids)
             if unknown := set(claim_ids) - {row["claim_id"] for row in rows}:
                 raise StudyError(f"This study has no claim {min(unknown)!r}. Take ids from study.claims['claim_id'].")
-            made = (decision, note, reviewer or _user(), now())
+            made = (decision, note, reviewer or _user(), now().isoformat())
             connection.executemany(
                 "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)",
                 [(row["claim_id"], *made, json.dumps({n: row.get(n) for n in (*_SEEN, *_WATCHED)})) for row in rows],
@@ -148,7 +148,7 @@ class Store(Snapshots):
         """Remember a `content_type` or `measure_override` for claims or figures. None takes it back."""
         if changes.get("content_type") not in (*CONTENT_TYPES, None):
             raise ClaimError(f"{changes['content_type']!r} is not a type. Use one of: {', '.join(CONTENT_TYPES)}.")
-        made = (reviewer or _user(), now())
+        made = (reviewer or _user(), now().isoformat())
         with self.database.transaction() as connection:
             connection.executemany(
                 "INSERT INTO amendments VALUES (NULL, ?, ?, ?, ?, ?)",

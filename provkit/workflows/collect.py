@@ -9,9 +9,9 @@ import pandas as pd
 from pydantic import SecretStr
 
 from provkit.agents.interface import Result
-from provkit.agents.rows import Cells, RowsError, document_of, tidy
-from provkit.agents.secrets import HIDDEN, holds_secret, reason_of, shown
-from provkit.agents.tools import Action, Tool, ToolError, call_label, validated
+from provkit.agents.tools.declaring import Action, Tool, ToolError, call_label, validated
+from provkit.agents.tools.rows import Cells, RowsError, document_of, tidy
+from provkit.agents.tools.secrets import HIDDEN, holds_secret, reason_of, shown
 from provkit.figures.ledger import Ledger
 from provkit.records.columns import Row
 from provkit.records.errors import SourceError

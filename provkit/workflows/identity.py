@@ -5,7 +5,7 @@ from dataclasses import replace
 from hashlib import file_digest, sha256
 
 from provkit.records.source import Source
-from provkit.workflows.finding import Wanted, local_path
+from provkit.workflows.wanted import Wanted, local_path
 
 
 def identify(known: Sequence[Source], wanted: Sequence[Wanted], contents: Mapping[Wanted, str]) -> list[Source]:

@@ -20,10 +20,10 @@ from provkit.store import Store
 from provkit.store.cache import Cache
 from provkit.store.snapshots import find_source
 from provkit.workflows.anchoring import follow_source
-from provkit.workflows.finding import Wanted, find_sources
 from provkit.workflows.identity import identify
 from provkit.workflows.imports import check_waiting_claims
 from provkit.workflows.obtaining import Obtained, obtain
+from provkit.workflows.wanted import Wanted, find_sources
 from provkit.workflows.workers import each_in_workers
 
 _OVERRIDES = {"name": "document_name", "url": "source_url", "published": "publication_date"} | {

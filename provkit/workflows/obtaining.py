@@ -14,7 +14,7 @@ from provkit.sources.fetch import fetch
 from provkit.store import Store
 from provkit.store.cache import Cache
 from provkit.store.database import APPLICATION_ID, now
-from provkit.workflows.finding import Wanted, local_path
+from provkit.workflows.wanted import Wanted, local_path
 
 
 class Obtained(NamedTuple):
@@ -56,7 +56,7 @@ def obtain(store: Store, downloads: Path, public_only: bool, fresh: bool, item: 
         digest = sha256(content).hexdigest()
         if fresh and item.group and digest in (store.recall("setting", "removed") or ()):
             return None
-        return Obtained(path, digest, len(content), now(), path.name)
+        return Obtained(path, digest, len(content), now().isoformat(), path.name)
     except FileNotFoundError:
         return "no such file"
     except OSError as error:

@@ -9,8 +9,8 @@ from provkit.records.columns import DISPUTED, Row
 from provkit.records.source import Source
 from provkit.store import Store
 from provkit.workflows.anchoring import by_measure
-from provkit.workflows.finding import Wanted, find_sources
 from provkit.workflows.ingest import NOT_READ_AGAIN, add_wanted
+from provkit.workflows.wanted import Wanted, find_sources
 
 _FIGURE_CHANGE = ["source_name", "subject", "metric", "scope", "measurement_period", "unit", "was", "now", "locator"]
 

@@ -6,14 +6,14 @@ from functools import partial
 from typing import Any
 
 from provkit.agents.budget import Budget, Meter
-from provkit.agents.citing import with_disputes
-from provkit.agents.claude import Claude, agent_named
+from provkit.agents.claude.agent import Claude, agent_named
+from provkit.agents.claude.oversight import propose_focuses, review
 from provkit.agents.desk import Desk
+from provkit.agents.disputes import with_disputes
 from provkit.agents.interface import Agent, Call, Event
-from provkit.agents.local import find_evidence
+from provkit.agents.local.agent import find_evidence
 from provkit.agents.loop import Loop, Work
-from provkit.agents.review import propose_focuses, review
-from provkit.agents.tools import Action, Tool, ToolError, call_label
+from provkit.agents.tools.declaring import Action, Tool, ToolError, call_label
 from provkit.records.columns import Row
 from provkit.records.errors import ProvkitError
 from provkit.records.runs import RunRecord

@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from provkit.agents.budget import Meter
-from provkit.agents.claude import Claude
+from provkit.agents.claude.agent import Claude
 from provkit.agents.desk import Desk
 from provkit.agents.interface import Result
-from provkit.agents.tools import Action
+from provkit.agents.tools.declaring import Action
 from provkit.agents.wording import addresses_a_model, addresses_in
 from provkit.records.errors import SourceError
 from provkit.records.source import public_name

@@ -3,7 +3,7 @@ import os
 import pytest
 from fake_claude import FakeClaude
 
-from provkit.agents import messages
+from provkit.agents.claude import messages
 
 SOURCES = {
     "annual.md": "# Orchard Review\n\nPublished 2025-02-10\n\nKestrel Cider's revenue was $412 million in 2024. "

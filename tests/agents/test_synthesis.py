@@ -4,9 +4,9 @@ import pytest
 from fake_claude import Reply, careful, failure, sentence
 
 import provkit as pk
-from provkit.agents.dossier import Dossier
-from provkit.agents.gate import fault_of
-from provkit.agents.synthesis import synthesize
+from provkit.agents.writing.dossier import Dossier
+from provkit.agents.writing.gate import fault_of
+from provkit.agents.writing.synthesis import synthesize
 from provkit.records.synthesis import CitedSentence
 
 QUESTION = "How is Kestrel Cider doing?"

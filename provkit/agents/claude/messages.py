@@ -9,9 +9,9 @@ import anthropic
 import httpx2
 
 from provkit.agents.budget import Estimate, Meter, Stopped
-from provkit.agents.secrets import reason_of
+from provkit.agents.tools.secrets import reason_of
 
-_PRICES = tomllib.loads(files("provkit.agents").joinpath("data", "prices.toml").read_text("utf-8"))
+_PRICES = tomllib.loads((files(__package__) / "prices.toml").read_text("utf-8"))
 _CACHE_WRITE, _CACHE_READ = 1.25, 0.1  # times the input price
 _BYTES_PER_TOKEN = 2.5  # fewer than is usual, so that an estimate errs high
 _TOKENS_PER_SEARCH = 15_000

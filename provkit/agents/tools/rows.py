@@ -8,15 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from provkit.agents.dossier import read_out
-from provkit.agents.secrets import HIDDEN, holds_secret, shown
-from provkit.agents.sql import MOST_ROWS
-from provkit.agents.tools import Tool
+from provkit.agents.tools.declaring import Tool
+from provkit.agents.tools.secrets import HIDDEN, holds_secret, shown
+from provkit.agents.tools.sql import MOST_ROWS
 from provkit.figures.content import content_type
 from provkit.figures.context import Context
 from provkit.figures.numbers import currency_code, scale_power
 from provkit.figures.periods import parse_period
-from provkit.records.columns import FIGURE_COLUMNS, figure_values
 from provkit.records.document import Block, Cell, Document, Table, TableRow
 from provkit.records.errors import SourceError
 from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Period, Statement
@@ -204,4 +202,6 @@ def _figure(
 def _claim(figure: Figure, scale: int) -> str:
     number = figure.value_text if scale == 1 else _number("", figure.value)
     unit = "" if figure.unit in (None, figure.metric) else "%" if figure.unit == "%" else f" {figure.unit}"
-    return read_out(dict(zip(FIGURE_COLUMNS, figure_values(figure), strict=True)), number + unit)
+    subject = f"{figure.subject}: " if figure.subject else ""
+    scope, period = (f" ({words})" if words else "" for words in (figure.scope, figure.period and figure.period.label))
+    return f"{subject}{figure.metric}{scope} was {number}{unit}{period}."

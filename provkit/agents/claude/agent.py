@@ -10,15 +10,16 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from provkit.agents.budget import Budget, Meter, Stopped
+from provkit.agents.claude.replies import Findings
 from provkit.agents.interface import Agent, Call, Finding, Task, Turn
-from provkit.agents.replies import Findings
 from provkit.records.errors import ProvkitError, SourceError
 from provkit.store import Store
-from provkit.store.cache import fingerprint, now
+from provkit.store.cache import fingerprint
+from provkit.store.database import now
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
-_PROMPTS = {p.name.removesuffix(".md"): p.read_text("utf-8") for p in (files("provkit.agents") / "prompts").iterdir()}
+_PROMPTS = {p.name.removesuffix(".md"): p.read_text("utf-8") for p in (files(__package__) / "prompts").iterdir()}
 _EFFORTS = ("low", "medium", "high", "xhigh", "max")
 _WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 2}
 _PAUSES = 3
@@ -73,7 +74,7 @@ class Claude:
     ) -> Any:
         import anthropic
 
-        from provkit.agents.messages import send
+        from provkit.agents.claude.messages import send
 
         cached = {"type": "ephemeral"}
         output: dict[str, Any] = {"effort": self.effort} if self.effort else {}

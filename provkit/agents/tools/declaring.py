@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, create_model
 
 from provkit.agents.interface import Result
-from provkit.agents.secrets import holds_secret, shown, strings_in
+from provkit.agents.tools.secrets import holds_secret, shown, strings_in
 from provkit.records.errors import ProvkitError
 from provkit.store.cache import LIFETIME, fingerprint
 

@@ -3,9 +3,10 @@
 from typing import Any
 
 from provkit.agents.budget import Meter
-from provkit.agents.citing import cite, with_disputes
-from provkit.agents.claude import Claude
-from provkit.agents.replies import Plan, Review
+from provkit.agents.citing import cite
+from provkit.agents.claude.agent import Claude
+from provkit.agents.claude.replies import Plan, Review
+from provkit.agents.disputes import with_disputes
 from provkit.agents.wording import addresses_a_model, invention
 from provkit.records.columns import Row
 from provkit.store import Store

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from provkit.agents.budget import Meter, Stopped
-from provkit.agents.claude import Claude, agent_named
-from provkit.agents.dossier import Dossier, described
-from provkit.agents.gate import fault_of
-from provkit.agents.replies import Draft, Rewrites, Sentence
+from provkit.agents.claude.agent import Claude, agent_named
+from provkit.agents.claude.replies import Draft, Rewrites, Sentence
 from provkit.agents.wording import MOVING, TOPICS, addresses_a_model, invention, new_terms
+from provkit.agents.writing.dossier import Dossier, described
+from provkit.agents.writing.gate import fault_of
 from provkit.figures.writing import amount
 from provkit.records.errors import ProvkitError
 from provkit.records.synthesis import CitedSentence, Section, Synthesis

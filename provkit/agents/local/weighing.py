@@ -6,8 +6,9 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from provkit.agents.briefs import Brief, Words, words_of
-from provkit.agents.citing import in_statement, plain_row, sentences_in
+from provkit.agents.citing import plain_row, sentences_in
+from provkit.agents.disputes import in_statement
+from provkit.agents.local.briefs import Brief, Words, words_of
 from provkit.conflicts.measures import content
 from provkit.figures.periods import parse_period, period_key
 from provkit.figures.terms import terms

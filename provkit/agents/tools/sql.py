@@ -7,8 +7,8 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from provkit.agents.secrets import strings_in
-from provkit.agents.tools import Tool, ToolError
+from provkit.agents.tools.declaring import Tool, ToolError
+from provkit.agents.tools.secrets import strings_in
 from provkit.store.cache import fingerprint
 
 MOST_ROWS = 10_000

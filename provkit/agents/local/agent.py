@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from provkit.agents.briefs import Brief, briefs_for, words_of
-from provkit.agents.citing import authority, checked, distinct, in_statement
-from provkit.agents.weighing import WHOLE, Candidate, Reader
+from provkit.agents.citing import checked
+from provkit.agents.disputes import authority, distinct, in_statement
+from provkit.agents.local.briefs import Brief, briefs_for, words_of
+from provkit.agents.local.weighing import WHOLE, Candidate, Reader
 from provkit.figures.terms import terms
 from provkit.records.columns import Row
 from provkit.records.figure import CellEvidence

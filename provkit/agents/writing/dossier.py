@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
-from provkit.agents.citing import cite, with_disputes
+from provkit.agents.citing import cite
+from provkit.agents.disputes import with_disputes
 from provkit.conflicts.annotate import disputed
 from provkit.conflicts.readings import readings_of
 from provkit.figures import writing
 from provkit.records.columns import DISPUTED, Row
 from provkit.records.frames import frame_of, rows_of
+from provkit.records.groups import by_column
 from provkit.records.synthesis import CitedSentence
 from provkit.store import Store
 
@@ -28,12 +30,8 @@ def described(row: Row) -> str:
     return "\n".join(row[name] for name in _DESCRIBING if row.get(name))
 
 
-def read_out(row: Row, figure: str) -> str:
-    """One figure as a sentence, in the form that a table's cell takes."""
-    subject = f"{row['subject']}: " if row.get("subject") else ""
-    scope = f" ({row['scope']})" if row.get("scope") else ""
-    period = f" ({row['measurement_period']})" if row.get("measurement_period") else ""
-    return f"{subject}{row.get('metric') or 'The figure'}{scope} was {figure}{period}."
+def _ids_by(rows: Iterable[Row], column: str) -> dict[str, list[str]]:
+    return {key: [row["claim_id"] for row in same] for key, same in by_column(rows, column).items() if key}
 
 
 def _unfit_sentences(store: Store, rows: list[Row], quotable: Collection[str] | None) -> set[str]:
@@ -153,11 +151,3 @@ class Dossier:
     def siblings(self, claim: str) -> list[str]:
         """The claims that are figures of the same sentence, this one included."""
         return self._sentences[self.rows[claim]["claim"]]
-
-
-def _ids_by(rows: Iterable[Row], column: str) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for row in rows:
-        if row.get(column):
-            found.setdefault(row[column], []).append(row["claim_id"])
-    return found

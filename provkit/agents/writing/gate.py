@@ -4,8 +4,8 @@ import re
 from itertools import combinations
 from typing import NamedTuple
 
-from provkit.agents.dossier import Dossier, described, source_of
 from provkit.agents.wording import MOVING, OPENS_A_DISPUTE, ORDERING, invention, new_terms
+from provkit.agents.writing.dossier import Dossier, described, source_of
 from provkit.evidence.clauses import Clause
 from provkit.evidence.excerpts import Excerpt, read_excerpt
 from provkit.evidence.support import examine, worst

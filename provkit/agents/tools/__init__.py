@@ -1,0 +1,1 @@
+"""Functions and queries as sources of rows."""
