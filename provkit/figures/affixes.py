@@ -24,11 +24,12 @@ _SIGN = r"(?<![\w%)])[-−–+]|±\s?|\b(?:minus|negative)(?: |-)"
 _BEFORE = spaced(
     rf"(?P<open>\()?(?P<sign>{_SIGN})?"
     rf"(?:(?:(?P<currency>(?<![A-Za-z])(?P<scale>{SCALE_PREFIX})?(?P<mark>{CURRENCY_SIGN})|\$)"
-    rf"|\b(?P<letters>[A-Z]{{3}}(?=\s)|[A-Z]{{1,3}}\Z)) ?(?P<inner>[(−-])?)?\Z"
+    rf"|\b(?P<letters>[A-Z]{{3}}(?=\s)|[A-Z][A-Za-z]{{0,2}}\Z)) ?(?P<inner>[(−-])?)?\Z"
 )
 _PLAIN_BEFORE = re.compile(r"(?<=[a-z,][a-z,] )(?<!minus )(?<!negative )")
 _LARGE = spaced(rf"[0-9]{{1,3}}(?:,[0-9]{{3}})+(?![0-9])|[0-9.,]++(?:m| ?(?i:{any_of(SCALES)}))\b")
 _SCALED = spaced(rf"\) ?(?:%|{SCALE})")
+_VERB_BEFORE = re.compile(r"(?<=\bwas\s)|(?<=\bwere\s)|(?<=\bof\s)")
 _BEFORE_HYPHEN = re.compile(r"(?:\b[0-9.]+[A-Za-z]{1,3}|-to|\b(?:sub|top|under|over))[-‑]\Z")
 
 
@@ -38,11 +39,9 @@ def read_left(amount: Quantity, text: str, floor: int, context: Context) -> bool
     if start > floor and text[start - 1] == "$" and _PLAIN_BEFORE.match(text, start - 1):  # the usual sum of money
         amount.start, amount.unit = start - 1, context.dollar
         return True
-    if (
-        not start
-        or _PLAIN_BEFORE.match(text, start)
-        or not (before := _BEFORE.search(text, max(start - 12, floor), start))
-    ):
+    if not start or _PLAIN_BEFORE.match(text, start):
+        return True
+    if not (before := _BEFORE.search(text, max(start - 12, floor), start)):
         return True
     if before["currency"]:
         amount.start, amount.unit = before.start("currency"), currency_code(before["mark"] or "$", context.dollar)
@@ -54,11 +53,7 @@ def read_left(amount: Quantity, text: str, floor: int, context: Context) -> bool
     if sign and (amount.start < start or not before["letters"]):
         amount.start, amount.signed = before.start("sign"), sign[0] != "±"
     # Brackets make a negative in "($4) million" and "was ($4 million)", and only an aside in "€3m ($4 million)".
-    follows_verb = (
-        before["open"]
-        and amount.unit
-        and text[max(start - 24, 0) : before.start()].split()[-1:] in (["was"], ["were"], ["of"])
-    )
+    follows_verb = amount.unit and _VERB_BEFORE.match(text, before.start())
     bracketed = before["open"] and (follows_verb or _SCALED.match(text, amount.end))
     if bracketed or inner or (amount.signed and sign != "+"):
         amount.number, amount.signed = -amount.number, True
@@ -73,9 +68,10 @@ def read_left(amount: Quantity, text: str, floor: int, context: Context) -> bool
 
 _LETTER = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ӿ]")  # scripts that have no spaces may touch a number
 _AFTER = spaced(
-    rf"(?P<close>\))?(?:(?: ?|-(?=[a-z]{{2}}))(?P<scale>{SCALE}|{SCALE_PREFIX})"
+    rf"(?P<close>\))?(?:(?: ?|-(?=[a-z]{{2}}))(?P<scale>{SCALE}|{SCALE_PREFIX}|[km](?=b/d|bpd))"
     r"(?![.][a-z]|/[sh]\b)(?:\.(?= ?(?:€|EUR|[a-z])))?)?"
-    rf"(?:(?:(?<=s) of | ?|-)(?:(?P<currency>{CURRENCY_NAME}|{CURRENCY_SIGN}(?![A-Za-z]| ?\(?[0-9]))"
+    r"(?:(?:(?<=s) of |(?<=[rsdh]) of an? |(?<=half) an? | ?|-)"  # "tens of dollars", "half a point"
+    rf"(?:(?P<currency>{CURRENCY_NAME}|{CURRENCY_SIGN}(?![A-Za-z]| ?\(?[0-9]))"
     rf"|(?![x×] ?[0-9])(?P<unit>{UNIT})))?"
 )
 _COMPARATIVE = spaced(rf" \({MINUS}?{NUMERAL}\)(?= ?(?:%|per ?cent|{SCALE}))")  # "EUR 12.4 (10.1) million"
@@ -96,12 +92,14 @@ def read_right(amount: Quantity, text: str, lower: str, context: Context) -> boo
     if not (after := _AFTER.match(text, end)) or (not bracketed and after["close"]):
         return True
     closed, scale, currency, spelling = after.groups()
-    is_doubtful = scale and not (amount.unit or currency)
+    is_doubtful = scale and not (amount.unit or currency or after.start("unit") == after.end("scale"))
     if is_doubtful and scale.lower() == "mill":  # "12 Mill Lane"
         return True
     if is_doubtful and scale.lower() in SCALE_LETTERS:
-        if _is_unit_letter(after, lower):
-            amount.unit, amount.end = scale, after.end("scale")
+        longer = _LONGER_UNIT.match(text, after.end("scale"))
+        if longer or _is_unit_letter(after, lower):
+            amount.end = longer.end() if longer else after.end("scale")
+            amount.unit = "".join(text[after.start("scale") : amount.end].split())
             amount.unit += read_rate(amount, text)
             return True
         if after.start("scale") > end and scale != "m":
@@ -130,6 +128,8 @@ def _is_decade(amount: Quantity) -> bool:
     return amount.number >= 20 and (amount.step > 1 or amount.number > 999)
 
 
+_INVERSE = r" (?P<inverse>[A-Za-z]{1,4})[-−–⁻](?P<power>[123¹²³])(?![0-9])"  # "kg ha−1"
+_LONGER_UNIT = spaced(rf"(?<=m)(?:[²³]| Hg\b|(?={_INVERSE}))")
 _LENGTHS = re.compile(rf"\b{any_of(LISTS['lengths'])}\b")
 _PLURAL_FOLLOWS = spaced(r"(?: [a-z-]++)?? (?:[a-z-]{3,}s|people)\b")
 
@@ -141,7 +141,8 @@ def _is_unit_letter(after: re.Match[str], lower: str) -> bool:
         return letter in ("mm", "t")
     if after["unit"] or _PLURAL_FOLLOWS.match(lower, end):
         return False
-    return after.start("scale") > after.start() or bool(_LENGTHS.search(lower, end - 60, end + 12))
+    phrase_start = max(end - 60, lower.rfind(" and ", max(end - 60, 0), end))
+    return after.start("scale") > after.start() or bool(_LENGTHS.search(lower, phrase_start, end + 12))
 
 
 def _is_name(amount: Quantity, after: re.Match[str], context: Context) -> bool:
@@ -154,7 +155,7 @@ def _is_name(amount: Quantity, after: re.Match[str], context: Context) -> bool:
     return not counts or printed in (context.subject or "").split()
 
 
-_RATIO_WORDS = re.compile(r"%|percent|\b(?:margin|rate|share|ratio)\b")
+_RATIO_WORDS = re.compile(r"%|percent|\b(?:margin|rates?|share|ratio)\b")
 _MONEY_WORDS = re.compile(rf"\b{any_of(LISTS['money'])}")
 
 
@@ -176,20 +177,25 @@ def _unit(amount: Quantity, spelling: str, lower: str) -> str | None:
 
 _RATE = spaced(
     r"(?: ?/ ?|(?: |-)per(?: |-)|(?P<article> an?(?: |-)))"
-    rf"(?:(?P<unit>{UNIT})|(?P<base>1(?:0|[,.\s](?=000))++|million|thousand)\b"
+    rf"(?:(?P<unit>{UNIT})|(?P<squared>[a-z]{{1,2}}[²³])|(?P<base>1(?:0|[,.\s](?=000))++|million|thousand)\b"
     rf"|(?:{any_of(LISTS['share_kinds'])} ){{0,2}}(?P<noun>[A-Za-z]++))"
     r"(?P<earlier> (?:earlier|ago|before|later|after|previously)\b)?"
+    rf"|{_INVERSE}"
 )
+_POWERS = {"2": "²", "²": "²", "3": "³", "³": "³"}
 
 
 def read_rate(amount: Quantity, text: str) -> str:
     """Take in the rest of a rate's unit, such as "/share", and return it."""
     rest = ""
     while len(rest) < 20 and (rate := _RATE.match(text, amount.end)):
-        below = unit_named(rate["unit"]) if rate["unit"] else None
+        below = unit_named(rate["unit"] or rate["inverse"] or "") or rate["squared"]
+        if rate["inverse"] and not below:
+            break
         if rate["article"] and (rate["earlier"] or not (below or rate["noun"] in WORDS["per"])):
             break
         base = re.sub(r"[.\s]", ",", rate["base"] or "")
         rest += f"/{singular(below) if below and len(below) > 3 else below or base or rate['noun']}"
+        rest += _POWERS.get(rate["power"], "")
         amount.end = rate.start("earlier") if rate["earlier"] else rate.end()
     return rest

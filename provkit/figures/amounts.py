@@ -25,6 +25,7 @@ class Quantity:
     signed: bool = False
     high: float | None = None  # scale applied
     bound: Bound = None
+    is_level: bool = False  # "fell below 4%" is no fall of 4%
     counted: str | None = None  # the noun that it counts, which stays among the sentence's words
     outer_start: int = 0  # its span with the words of its bound
     outer_end: int = 0
@@ -54,9 +55,12 @@ _HALF = rf"half(?= of\b| the\b| an? (?!{_MULTIPLIER}))"
 _PART_OF_WHOLE = rf"(?:{_WORD}|a)(?: |-){any_of(_FRACTIONS)}\b(?! (?:of a )?{_MULTIPLIER})|{_HALF}"
 _IN_WORDS = (
     rf"(?:{_WORD}|(?:half )?an?(?= {_MULTIPLIER}\b))\b"
-    rf"(?:(?: |-)(?:{_WORD}|{_MULTIPLIER}(?: and(?= {_WORD}\b))?)\b){{0,12}}(?: and a half)?"
+    rf"(?:(?: |-)(?:{_WORD}|{_MULTIPLIER}(?: and(?= {_WORD}\b))?)\b){{0,12}}(?: and (?:a|one)(?: |-)half)?"
 )
-_EXPONENT = r"(?:e(?=[-+]?[0-9]{1,2}\b)| ?[x×] ?10(?:\^|(?![-+0-9])))(?P<exponent>[-+]?[0-9]{1,2}|⁻?[⁰¹²³⁴-⁹]{1,2})"
+_EXPONENT = (
+    r"(?:e(?=[-+]?[0-9]{1,2}\b)| ?[x×] ?10(?:\^|(?![+0-9]))|(?<![0-9.,]{3})(?<=10)(?P<ten>\^|(?=[⁻⁰¹²³⁴-⁹])))"
+    r"(?P<exponent>[-−–+]?[0-9]{1,2}|⁻?[⁰¹²³⁴-⁹]{1,2})"
+)
 _NUMBER = spaced(
     rf"(?P<numeral>{NUMERAL})(?:(?P<part>\s?[{''.join(_VULGAR)}]|(?<![0-9]{{2}})/(?:[2348]|16)(?![0-9/]))|{_EXPONENT}|)"
     rf"|(?P<fraction>{_PART_OF_WHOLE})|(?P<words>{_IN_WORDS})"
@@ -84,7 +88,7 @@ def number_at(text: str, lower: str, start: int, floor: int, decimal_comma: bool
     return _in_digits(match, decimal_comma) if match["numeral"] else _in_words(match), match.end()
 
 
-_RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_RAISED = str.maketrans("−–⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "---0123456789")
 
 
 def _in_digits(match: re.Match[str], decimal_comma: bool | None) -> Quantity | None:
@@ -97,19 +101,27 @@ def _in_digits(match: re.Match[str], decimal_comma: bool | None) -> Quantity | N
         return Quantity(*match.span(), number, 0.01) if part[0] != "/" or number < 1 else None
     start, end = match.span()
     if exponent:
-        decimals -= int(exponent.translate(_RAISED))
+        digits, decimals = digits if match["ten"] is None else "1", decimals - int(exponent.translate(_RAISED))
     if decimals:
         return Quantity(start, end, float(f"{digits}e{-decimals}"), scaled(1.0, -decimals))
     return Quantity(start, end, float(digits), _last_digit(digits))
 
 
+_OF_UNIT = spaced(r" of\b|(?: |-)(?:percentage )?point\b")
+_CLOSES_PHRASE = spaced(r"[.,;]|\Z| (?:to|in|since|from|over|so|and|last|this|between|compared)\b")
+
+
 def _in_words(match: re.Match[str]) -> Quantity | None:
-    words = match[0].replace("-", " ").split()
+    words = match[0].replace("-", " ").replace("and one half", "and half").split()
     if match["fraction"]:
         share = NUMBER_WORDS.get(words[0], 1) / _FRACTIONS[words[-1]]
-        following = match.string[match.end() : match.end() + 12].split()
+        (start, end), lower = match.span(), match.string
+        following = lower[end : end + 24].split()
         of_whole = following[:1] in (["of"], ["the"]) and following[1:2] not in (["a"], ["an"])
-        if share >= 1 or (not of_whole and (words[0] == "a" or "quarter" in words[-1]) and following[:1] != ["of"]):
+        if lower.endswith("by ", 0, start) and _CLOSES_PHRASE.match(lower, end):
+            of_whole = True  # "fell by a third"
+        is_ordinal = (words[0] == "a" or "quarter" in words[-1]) and not (of_whole or _OF_UNIT.match(lower, end))
+        if share >= 1 or is_ordinal:
             return None  # "a third plant", "three quarters in a row"
         return Quantity(*match.span(), share, 0.01, "fraction" if of_whole else None, spelled=True)
     if match["vague"]:

@@ -47,6 +47,7 @@ _IN_PHRASE, _LINKS = "dwznNsGLoimBtcj", "oitBm:(,qdcjkr"
 _FINITE_VERB_FOLLOWS = re.compile(r"(?:\(F\))?[dwnNsoi]{0,12}+r?[ehbafy]")
 _TAIL = re.compile(r"(?:[dwznNsGLoimBta]++|e(?![UDbf])|c(?=[dw]?[nN]))*+")
 _PREDICATE = re.compile(r"(?:[dwznNsGLoimBtaehbyUDfr]|c(?=[dw]?[nN]))*+")
+_LATER_DIRECTION, _HIGHER_LOWER = re.compile(r"(?:,cF,|\(F\))[UD]"), ("higher", "lower")  # "X, or 2%, lower"
 _EXCLUDING = re.compile(r",?j[dwnNsoic]{1,12}+(?=,|$)")
 _MEMBER = re.compile(r"[dw]?[nNs]++")
 _NOUN_LIST = re.compile(rf"{_MEMBER.pattern}(?:,{_MEMBER.pattern}){{0,10}},?c{_MEMBER.pattern}")
@@ -78,6 +79,8 @@ def sites(sentence: Tagged, timings: Sequence[Timing]) -> list[Site]:
         is_subject = opens_clause and _FINITE_VERB_FOLLOWS.match(tags, last + 1) is not None
         start = _tail_end(tags, last + 1, is_subject)
         tail = words[last + 1 : start], tags[last + 1 : start]
+        if not tail[1] and (later := _LATER_DIRECTION.match(tags, start)) and words[later.end() - 1] in _HIGHER_LOWER:
+            tail = (words[later.end() - 1],), "G" if later[0][-1] == "U" else "L"
         if length > 1 and not timing.paired and (members := _each_member(lead, tail, length)):
             found += [replace(_site(previous, *one, is_subject, timing.compared), told_apart=True) for one in members]
         else:

@@ -38,7 +38,7 @@ def context_of(document: Document) -> Context:
 
 def _dollar(text: str) -> str:
     for named in _NAMED_DOLLAR.finditer(text):
-        declared = _DECLARED_DOLLAR.search(text, max(named.start() - 100, 0), named.end())
+        declared = _DECLARED_DOLLAR.search(text, named.start() - 100, named.end())
         code = declared and not _ONLY_SOME.search(declared[0]) and declared["name"]
         if code and (code := currency_code(code.upper())) and code.endswith("D"):
             return code

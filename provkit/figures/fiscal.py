@@ -67,8 +67,8 @@ def fiscal_calendar(text: str, own_report: bool) -> FiscalCalendar | None:
     """The calendar that a lower-case text states. Outside a company's own report, only a year called fiscal counts."""
     stated: list[tuple[date, re.Match[str]]] = []
     for match in (match for pattern in _ENDINGS for match in pattern.finditer(text)):
-        before = text[max(match.start() - 40, 0) : match.start()]
-        called_fiscal = _OWN_YEAR.search(before) or _LABEL.search(text, max(match.start() - 40, 0), match.end() + 30)
+        start, end = match.span()
+        called_fiscal = _OWN_YEAR.search(text, start - 40, start) or _LABEL.search(text, start - 40, end + 30)
         if (own_report or called_fiscal) and (day := day_in(int(match["year"] or 2001), match["day"])):
             stated.append((day, match))
     if not stated:
@@ -102,7 +102,7 @@ def _lag(text: str, month: int, dated: list[tuple[date, re.Match[str]]]) -> int 
     """Years that end in January or February are named after either calendar year, so the text has to show which."""
     lags: Counter[int] = Counter()
     for day, match in dated[:50]:
-        labels = _LABEL.finditer(text, max(match.start() - 40, 0), match.end() + 30)
+        labels = _LABEL.finditer(text, match.start() - 40, match.end() + 30)
         if nearest := min(labels, key=lambda label: abs(label.start() - match.start()), default=None):
             lags[(_nominal(day).year - int(nearest[1])) % 100] += 1
     if month > 2:

@@ -58,7 +58,7 @@ def _measure(site: Site, amount: Quantity, timing: Timing, earlier: _Earlier) ->
 
     direction, moves = label.direction or after.direction, label.changes or after.changes
     has_own_verb = site.new_verb or "B" in link or site.new_subject or not earlier
-    if not moves and has_own_verb and link.strip(",(") in ("", "B", "cB"):
+    if not (moves or amount.is_level) and has_own_verb and link.strip(",(") in ("", "B", "cB"):
         direction = _direction(site, amount)
         moves = direction != 0
     if amount.signed and (amount.number > 0 or link == "(") and not amount.unit:

@@ -15,10 +15,10 @@ from provkit.figures.vocabulary import listed, load, lowered, spaced, word_set
 from provkit.records.document import Block, Document
 from provkit.records.figure import WEEK, Figure, Period, Statement
 
-_RESTATES, _REASON, _EARLIER, _WHOLE, _UNREAL, _DEFINES, _METHOD = (
-    spaced(load("notes")[name]) for name in ("restates", "reason", "earlier", "whole", "unreal", "defines", "method")
+_RESTATES, _REASON, _EARLIER, _EFFECT, _WHOLE, _UNREAL, _DEFINES, _METHOD = (
+    spaced(load("notes")[name])
+    for name in ("restates", "reason", "earlier", "effect", "whole", "unreal", "defines", "method")
 )
-_EFFECT = spaced(load("notes")["effect"])
 _CUES, _PARTS = listed(load("notes")["cues"]), listed(load("notes")["parts"])
 _EVERYTHING = word_set("notes", "everything")
 _LONGEST, _MOST = 700, 200  # characters in a note, and notes in a document
@@ -86,17 +86,12 @@ def _notes(document: Document, context: Context) -> Iterator[_Note]:
                 blocks.add(block)
             position += len(cue)
     for block in sorted(blocks):
-        note = None
+        note: _Note | None = None
         for start, end in sentence_spans(text, block.start, block.end):
-            if (
-                note
-                and note.kind == "restatement"
-                and _EFFECT.match(lower, start, end)
-                and end - note.start <= _LONGEST
-            ):
+            goes_on = note and note.kind == "restatement" and _EFFECT.match(lower, start, end)
+            if note and goes_on and end - note.start <= _LONGEST and not _UNREAL.search(lower, start, end):
                 both = " ".join(text[note.start : end].split())
-                if not _UNREAL.search(lower, start, end):
-                    yield note._replace(text=both, start=start, topic=frozenset(terms(both)))
+                yield note._replace(text=both, start=start, topic=frozenset(terms(both)))
             is_cued = end - start <= _LONGEST and any(map(lower[start:end].__contains__, _CUES))
             if note := _read(" ".join(text[start:end].split()), start, block, context) if is_cued else None:
                 yield note
@@ -111,22 +106,16 @@ def _read(sentence: str, start: int, block: Block, context: Context) -> _Note | 
         earlier, explained = bool(_EARLIER.search(lower)), bool(_REASON.search(lower))
         part = next((part for part in _PARTS if part in lower.replace("-", " ")), "")
         # Reclassifying moves amounts between some lines, so says nothing about a line that it does not name.
-        whole = (
-            bool(_WHOLE.search(lower) or part in ("cash flow", "per share"))
-            and "reclassif" not in lower
-            and ", including" not in lower
-        )
+        is_partial = "reclassif" in lower or ", including" in lower
+        whole = not is_partial and bool(_WHOLE.search(lower) or part in ("cash flow", "per share"))
         weight = 1 + 2 * explained + ("restat" in lower or "recast" in lower)
-        return _Note(
-            "restatement", sentence, start, block, frozenset(terms(sentence)), whole, part, periods, earlier, weight
-        )
+        topic = frozenset(terms(sentence))
+        return _Note("restatement", sentence, start, block, topic, whole, part, periods, earlier, weight)
     if match := _DEFINES.search(lower):
         return _Note("definition", sentence, start, block, frozenset(terms(match["after"] or match["before"])))
     if match := _METHOD.search(lower):
-        topic = [word for word in match["topic"].split() if word not in _EVERYTHING]
-        return _Note(
-            "method", sentence, start, block, frozenset(terms(" ".join(topic))), not (topic or context.subject)
-        )
+        words = " ".join(word for word in match["topic"].split() if word not in _EVERYTHING)
+        return _Note("method", sentence, start, block, frozenset(terms(words)), not (words or context.subject))
     return None
 
 
@@ -144,9 +133,7 @@ def _best(notes: list[tuple[_Note, bool]], figure: Figure, excerpt: str) -> _Not
             break
         if note.part and note.part not in (printed := printed or excerpt.lower().replace("-", " ")):
             continue
-        if named and (
-            note.kind == "restatement" or note.topic.issubset(terms(f"{figure.metric} {figure.scope or ''}"))
-        ):
+        if named and (note.kind == "restatement" or note.topic <= set(terms(f"{figure.metric} {figure.scope or ''}"))):
             return note
         if note.whole and not general and figure.unit not in TIME_UNITS:
             general = note
@@ -155,10 +142,10 @@ def _best(notes: list[tuple[_Note, bool]], figure: Figure, excerpt: str) -> _Not
 
 def _covers(note: _Note, period: Period | None, latest: date | None) -> bool:
     """Whether a restatement reaches this period: one that it names or, for "prior periods", any before the latest."""
-    if not period or not period.end:
-        return bool(period) and any(
-            period_key(named.label) == period_key(period.label) for named in note.periods if period
-        )
+    if not period:
+        return False
+    if not period.end:
+        return any(period_key(named.label) == period_key(period.label) for named in note.periods)
     if not (note.earlier or note.periods):  # "the results below have been recast"
         return note.whole and note.weight > 2
     if note.earlier and not note.periods[1:]:  # a single period beside "prior periods" is when the change was made

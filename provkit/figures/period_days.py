@@ -82,9 +82,11 @@ def days_of(shape: Shape, year: str | None, context: Context, ahead: bool) -> Da
     options = [days for number in years if (days := _days_in(shape, number, context.fiscal))]
     if ahead:
         return next((days for days in options if days[1] >= today), None)
-    days = next((days for days in reversed(options) if days[shape.kind == "part"] <= today), None)
-    # A quarter that ended long ago, or a month that has barely begun, is as likely to be another year's.
+    has_to_end = shape.kind in ("part", "ended")
+    days = next((days for days in reversed(options) if days[has_to_end] <= today), None)
+    # A span that ended long ago, or a month that has barely begun, is as likely to be another year's.
+    longest_ago = 220 if shape.kind == "part" else 330
     doubtful = days and (
-        (today - days[1]).days > 220 if shape.kind == "part" else shape.kind == "month" and (today - days[0]).days < 7
+        (today - days[1]).days > longest_ago if has_to_end else shape.kind == "month" and (today - days[0]).days < 7
     )
     return None if doubtful else days

@@ -38,6 +38,8 @@ class Reading:
 
 
 _ORDINALS = {word: int(number) for word, number in meanings("periods", "ordinals").items()}
+_OPENERS = meanings("periods", "openers")
+_SEASON = any_of(word for word, kind in _OPENERS.items() if kind == "season")
 _LISTS = word_lists("periods")
 _ORDINAL, DASH = any_of(_ORDINALS), "[-–—‑]"
 _COUNT = rf"(?:[1-9][0-9]?|{any_of(NUMBER_WORDS)}(?:-{any_of(NUMBER_WORDS)})?)"
@@ -50,11 +52,12 @@ _MARKED_YEAR = (
 _RELATIVE_YEAR = r"(?:last|this|next) (?:fiscal |financial )?year\b"
 _ANY_YEAR = rf"(?:{_MARKED_YEAR}|{YEAR}{_SPLIT}|{_RELATIVE_YEAR})"
 _OF_YEAR = rf"(?:(?:,? (?:of )?(?:the )?|[-/]|,)(?P<year>{_ANY_YEAR}))?"
-_IN_YEAR = rf"(?:\.?(?: ?, ?| of | |-)(?P<year>{YEAR}|{_RELATIVE_YEAR}))?"
+_IN_YEAR = rf"(?:\.?(?: ?, ?|(?: quarter| period)? (?:of )?|-)(?P<year>{YEAR}|{_RELATIVE_YEAR}))?"
 _SHORT_YEAR = rf"(?:(?:,? of | ?|[-/])(?P<year>{_ANY_YEAR})|(?:\s?['’]|-)?(?P<short>[0-9]{{2}})\b)?"
 _LENGTH = (
     rf"(?:(?:first )?{_COUNT}(?:-? ?(?:fiscal )?(?:month|week|year)s?|-?(?= and {_COUNT}(?: |-)(?:month|week)))"
-    rf"|(?:{_ORDINAL}(?: |-))?(?:fiscal |financial |full(?: |-))?(?:half(?:(?: |-)year)?|quarter(?:s|ly)?|years?))"
+    rf"|(?:{_ORDINAL}(?: |-))?(?:fiscal |financial |full(?: |-))?(?:half(?:(?: |-)year)?|quarter(?:s|ly)?|years?)"
+    r"|month|week)"
 )
 _ENDED = r"(?: periods?)?,? (?:end(?:ed|ing)(?: on)?|to|through)"
 AND = r"(?:,? and|,| ?&) (?:the )?"
@@ -95,29 +98,38 @@ def _label_with_its_end(match: re.Match[str], text: str) -> list[Shape]:
 
 @_rule(
     "length number count ordinal marked span",
-    rf"(?P<one>{_LENGTH})(?:{AND}(?P<two>{_LENGTH}))?(?P<words>{_ENDED} (?P<day>{DAY_OF_YEAR}|{MONTH})){_IN_YEAR}",
+    rf"(?P<one>{_LENGTH})(?:{AND}(?P<two>{_LENGTH}))?"
+    rf"(?P<words>{_ENDED} (?:(?:the )?end(?: of | |-))?(?P<day>{DAY_OF_YEAR}|{MONTH})){_IN_YEAR}",
 )
 def _ended(match: re.Match[str], text: str) -> list[Shape]:
     shapes = []
     for group in filter(match.group, ("one", "two")):
-        words, count = _printed(match, text, group), _count(match[group])
+        words, count = _printed(match, text, group), _count(match[group]) or 1
         if match[group].rstrip("-").endswith((*NUMBER_WORDS, *"0123456789")):  # "three and six months"
             words = words.rstrip("-") + (" weeks" if "week" in (match["two"] or "") else " months")
         unit = words.lower()
-        months = 3 if "quarter" in unit else 6 if "half" in unit else 12 * (count or 1) if "year" in unit else count
+        months = 3 if "quarter" in unit else 6 if "half" in unit else 12 * count if "year" in unit else count
         label = f"{words} {_printed(match, text)}"
         shapes.append(Shape("ended", label, match["day"], months, weeks=count if "week" in unit else 0))
     return shapes
 
 
 @_rule(
-    "ordinal number",
+    "ordinal number near",
     rf"(?P<words>first (?P<count>{_COUNT}) (?:fiscal )?(?P<unit>months|quarters)){_OF_YEAR}",
+    rf"(?P<words>(?:last|final) (?P<count>{_COUNT}) (?P<unit>months|quarters)) of (?P<year>{_ANY_YEAR})",
     rf"(?P<words>(?P<count>[369])(?P<unit>m))(?= ?(?:fy|20[0-9]{{2}}\b)|[0-9]{{2}}\b){_SHORT_YEAR}",
 )
-def _year_so_far(match: re.Match[str], text: str) -> list[Shape]:
+def _months_of_year(match: re.Match[str], text: str) -> list[Shape]:
     months = _count(match["count"]) * (3 if match["unit"] == "quarters" else 1)
-    return [Shape("part", _printed(match, text), months=months)] if 0 < months <= 12 else []
+    after = 12 - months if match["words"].startswith(("last", "final")) else 0
+    return [Shape("part", _printed(match, text), months=months, after=after)] if 0 < months <= 12 else []
+
+
+@_rule("length count", rf"(?P<words>(?P<count>{_COUNT}) years (?:to|through|ended|ending)) (?P<year>{YEAR})")
+def _years_to(match: re.Match[str], text: str) -> list[Shape]:
+    months = 12 * _count(match["count"])
+    return [Shape("part", _printed(match, text), months=months, after=12 - months)] if months else []
 
 
 _PART = rf"(?:fiscal )?(?P<n>{_ORDINAL})(?: |-)(?:fiscal(?: |-))?(?P<unit>quarter|half(?:(?: |-)year)?)\b"
@@ -172,8 +184,20 @@ def _numeric_day(match: re.Match[str], text: str) -> list[Shape]:
 )
 def _day(match: re.Match[str], text: str) -> list[Shape]:
     words = _printed(match, text) + (f" {_printed(match, text, 'month')}" if "month" in match.re.groupindex else "")
-    is_verb = "may" in words and not match.groupdict().get("year")
+    year = match.groupdict().get("year")
+    is_verb = "may" in words and not year
+    if not year and match["words"][0].isalpha() and match.string.endswith(" in ", 0, match.start()):
+        return [Shape("fixed", words)]  # "in Dec 24" may be a month of 2024
     return [] if is_verb else [Shape("day", words, words.lower())]
+
+
+@_rule(
+    "month",
+    rf"(?<!{DASH})(?<!{DASH}\s)(?<!to\s)(?P<day>{MONTH})"  # not the end of "the April-June quarter"
+    rf"(?=(?: quarter(?: of)?)? (?P<year>{YEAR})|)(?: {YEAR})? quarter\b(?!-| on | over )(?:(?: of)? {YEAR})?",
+)
+def _quarter_by_its_month(match: re.Match[str], text: str) -> list[Shape]:
+    return [Shape("ended", f"{_printed(match, text, 'day')} quarter", match["day"], 3, label=_printed(match, text, 0))]
 
 
 _BEFORE_MONTH = spaced(rf"\b{any_of(_LISTS['before_month'])}(?: |-)$|{MONTH}(?:, | ?{DASH} ?)$|\($")
@@ -202,6 +226,7 @@ _SPAN = r"(?:period|quarter|month|half|year)s?"
     r"(?:(?:last|prior|previous) (?:fiscal |financial )?year|a year (?:earlier|ago)))",
     rf"(?:prior|previous|preceding)(?: |-)(?:fiscal |financial )?(?P<unit>year|quarter|month)\b(?:(?: |-){_SPAN})?",
     rf"year(?: |-)(?:ago|earlier|before)\b(?: {_SPAN})?",
+    r"(?<=the\s)(?P<unit>quarter|month) before(?= ?(?:[.,;)]|\Z))",
 )
 def _earlier(match: re.Match[str], text: str) -> list[Shape]:
     months = {"quarter": 3, "month": 1}.get(match.groupdict().get("unit", ""), 12)
@@ -212,14 +237,16 @@ def _earlier(match: re.Match[str], text: str) -> list[Shape]:
     "near marked span",
     r"(?:last|this|next) (?:month|quarter)\b|yesterday|full(?: |-)year\b(?! [0-9f])|year(?: |-)to(?: |-)date|ytd\b",
 )
-def _near_publication(match: re.Match[str], text: str) -> list[Shape]:
+@_rule("season", rf"{_SEASON}(?: of | |-){YEAR}{_SPLIT}")
+def _only_a_label(match: re.Match[str], text: str) -> list[Shape]:
+    """Words that only the date of publication can date, or that are too loose to have days: "late 2024"."""
     return [Shape("fixed", _printed(match, text, 0))]
 
 
 _BEFORE_AMOUNT = spaced(r"(?:[$€£¥₹#]|\b(?:about|than|nearly|almost|some|least|approximately|roughly|totall?ed)) ?$")
 _AFTER_AMOUNT = spaced(rf" ?(?:{UNIT}(?![-‑]|\s(?:end|on|over|to)\b)|{SCALE}|{CURRENCY_NAME})")
 _COUNTED = spaced(rf" {any_of(word_lists('numbers')['counted'])}\b")
-_BEFORE_YEAR = spaced(r"(?:\b(?:in|of|for|the|its|our|their|during|since|by|and|year)|['’]s?|^) ?$")
+_BEFORE_YEAR = spaced(r"(?:\b(?:in|of|for|the|its|our|their|during|since|by|and|year|constant|chained)|['’]s?|^) ?$")
 _IN_NAME = spaced(rf" (?=[A-Z])(?:[A-Z][\w-]*+ ){{0,3}}(?i:{any_of(_LISTS['named_by_year'])})\b(?<![\s][a-z]{{3}})")
 
 
@@ -251,7 +278,7 @@ _KINDS = (
     dict.fromkeys(NUMBER_WORDS, "count")
     | dict.fromkeys(MONTHS, "month")
     | dict.fromkeys(filter(str.isalpha, _ORDINALS), "ordinal")
-    | meanings("periods", "openers")
+    | _OPENERS
 )
 # Most numbers open no period, and one look at what follows them says which rules to try.
 # It starts at the character before, because a search skips ahead quickly only to a set of characters.

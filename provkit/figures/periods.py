@@ -25,6 +25,7 @@ class Mention:
     end: int
     period: Period
     back: int = 0
+    ends: tuple[Period, Period] | None = None  # of a range
 
 
 def _lend(readings: list[Reading], lower: str) -> list[Reading]:
@@ -52,7 +53,7 @@ def _lend(readings: list[Reading], lower: str) -> list[Reading]:
                 shapes = [reading.shape for reading in completed[-2:] if reading.start == last.start]
                 completed += [Reading(this.start, this.end, shape, year, "", last.edge) for shape in shapes]
                 continue
-            if this.shape.kind == "day" and last.shape.kind == "ended":
+            if this.shape.kind == "day" and last.shape.kind == "ended" and not last.shape.label:
                 words = last.shape.words[: -len(last.shape.day)] + this.shape.words
                 this.shape, this.printed = last.shape._replace(words=words, day=this.shape.day), ""
         completed.append(this)
@@ -83,7 +84,7 @@ def mentions(text: str, lower: str, context: Context, ahead: bool = False) -> li
             if not (first.start and last.end and first.start > last.end):
                 days = (first.start, last.end) if first.start and last.end else ()
                 label = " ".join(text[previous.start : reading.end].split())
-                found[-1], previous = Mention(previous.start, reading.end, Period(label, *days)), None
+                found[-1], previous = Mention(previous.start, reading.end, Period(label, *days), 0, (first, last)), None
                 continue
         found.append(Mention(reading.start, reading.end, period, shape.months if shape.kind == "earlier" else 0))
         previous = reading
@@ -133,4 +134,5 @@ def period_key(label: str) -> str:
     if len(digits) > 1 and closing % 100 != int(digits[1]) % 100:
         return " ".join(label.lower().split())
     fiscal = len(digits) > 1 or re.search("fiscal|financial|fy", f"{shape.words} {year}".lower())
-    return f"{edge} {shape.day} {shape.after}+{shape.months} {'FY' if fiscal else ''}{closing}".strip()
+    length = shape.kind if shape.kind in ("day", "month") else f"{shape.weeks}w" if shape.weeks else shape.months
+    return f"{edge} {shape.day} {shape.after}+{length} {'FY' if fiscal else ''}{closing}".strip()

@@ -193,7 +193,11 @@ def _figure(
     subject, metric, scope = _named(measure, context, setting)
     value, high, bound, period = scaled(amount.number, amount.power), amount.high, amount.bound, timing.period
     is_loss = "loss" in metric + text[end : end + 40] and (_is_loss(measure.metric) or _LOSS_FOLLOWS.match(text, end))
-    falls = measure.direction < 0 if measure.change else is_loss and amount.money
+    falls = (
+        measure.direction < 0
+        if measure.change
+        else is_loss and (amount.money or (amount.power and not (amount.unit or amount.counted)))
+    )
     if falls and value and not amount.signed:
         value, high = (-value, None) if high is None else (-high, -value)
         bound = _OPPOSITE.get(bound, bound)

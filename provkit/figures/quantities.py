@@ -14,7 +14,7 @@ from provkit.figures.vocabulary import any_of, in_any_case, meanings, spaced
 
 _BOUNDS = cast("dict[str, Bound]", meanings("numbers", "bounds"))
 _LINK = spaced(
-    r" ?(?P<dash>[-–—~‑]) ?|(?P<to> to | through |-to-)|(?P<list> and | or | ?[x×] ?)"
+    r" ?(?P<dash>[-–—~‑]) ?|(?P<to>-? to | through |-to-)|(?P<list> and | or | ?[x×] ?)"
     r"|(?P<ratio> in (?:every )?| out of |-in-)"
 )
 
@@ -24,7 +24,9 @@ def quantities(text: str, lower: str, periods: Sequence[Mention], context: Conte
     found = _amounts(text, lower, periods, context)
     # Backwards, so that the unit at the end of "25 x 18 x 3 mm" reaches every number.
     for second, first in pairwise(reversed(found)):
-        if second.start - first.end < 16 and (link := _LINK.fullmatch(lower, first.end, second.start)):
+        if text[second.start] == "±" and first.bare and second.start - first.end < 2:
+            first.unit, first.power = second.unit, second.power
+        elif second.start - first.end < 16 and (link := _LINK.fullmatch(lower, first.end, second.start)):
             _join(first, second, link, lower)
     kept: list[Quantity] = []
     position = 0
@@ -33,6 +35,8 @@ def quantities(text: str, lower: str, periods: Sequence[Mention], context: Conte
             position = amount.end
             if not amount.unit:
                 _read_counted(amount, text)
+            elif amount.unit not in ("%", "pp", "fraction") and (things := _OF_THINGS.match(text, position)):
+                amount.unit += _rate_at(text, things.end())
             if _is_figure(amount, text) and not (kept and _is_comparative(kept[-1], amount, text)):
                 _read_bound(amount, lower, kept[-1].outer_end if kept else 0)
                 kept.append(amount)
@@ -71,7 +75,9 @@ def _join(first: Quantity, second: Quantity, link: re.Match[str], lower: str) ->
         if first.bare and second.bare and (first.spelled or first.number == 1) and first.number < second.number:
             first.number, first.step, first.unit, first.end = first.number / second.number, 0.01, "fraction", second.end
         return
-    before = [word for word in lower[max(first.start - 40, 0) : first.start].split() if word not in _BOUNDS]
+    leading = lower[max(first.start - 120, 0) : first.start]
+    bound = _BOUND_BACKWARDS.match(leading[::-1])
+    before = (leading[: -bound.end()] if bound else leading).split()
     between = before[-1:] == ["between"]
     if link["list"] and not (between or first.bare):
         return
@@ -79,7 +85,7 @@ def _join(first: Quantity, second: Quantity, link: re.Match[str], lower: str) ->
     in_scale = abs(first.number) < min(1000, 10 * abs(second.number)) or second.power < 0
     if not first.power and in_scale and (not first.unit or (first.money and second.unit in (None, first.unit))):
         first.power = second.power
-    if borrows_unit and (first.power == second.power or not link["list"]):
+    if borrows_unit and (first.power == second.power or between or not link["list"]):
         first.unit, first.step = second.unit, min(first.step, 1.0) if second.unit == "%" else first.step
     elif first.unit and not second.unit and (link["dash"] or between or (second.power and first.money)):
         second.unit = first.unit
@@ -97,11 +103,27 @@ def _is_move(before: list[str], shares_unit: bool) -> bool:
     """Whether "X to Y" is two figures, as after "from" or "rose", and not a range, as after "will rise"."""
     if before[-1:] == ["from"] or before[-3::2] == ["from", "to"]:
         return not any(word.startswith(("rang", "vary", "varie", "anywhere", "operat")) for word in before[-4:])
+    if before[-1:] == ["by"] and not shares_unit:  # "raised its forecast by X to Y", but not "could cut it by X to Y"
+        words = " ".join(before).rpartition(", ")[2].split()
+        if {"f", "K"}.isdisjoint(tag_of(word) for word in words if word not in WORDS["forecasts"]) and any(
+            map(_has_moved, words)
+        ):
+            return True
     kept = (word for word in before if word not in ("by", "or") and not word.rstrip(",").endswith(("%", "ly")))
     *_, auxiliary, verb = ["", "", *kept]
     return bool(verb) and tag_of(verb) in "UD" and not shares_unit and auxiliary not in ("to", "will", "be")
 
 
+def _has_moved(word: str) -> bool:
+    return word in ("cut", "raised") or (tag_of(word) in "UD" and word.endswith("ed"))
+
+
+def _rate_at(text: str, position: int) -> str:
+    """A rate that other words part from its number, as in "4 tonnes of waste a day"."""
+    return read_rate(Quantity(position, position, 0), text)
+
+
+_OF_THINGS = spaced(r" of(?: [A-Za-z][\w-]*+){1,2}?(?= (?:an?|per) )")
 _NEXT_WORDS = spaced(r"(?: [^\W\d][\w'’-]*+){1,5}")
 
 
@@ -113,11 +135,10 @@ def _read_counted(amount: Quantity, text: str) -> None:
         kind, position = tag_of(word), text.index(word, position) + len(word)
         describes = not index and kind in "abhyUD" and word.endswith(("ed", "er", "ts", "es")) and not amount.spelled
         counts = is_plural(word) and word[-2] not in "'’" and (word[0].islower() or word[:-1].isupper())
-        if (kind not in "nNl" and not describes) or (amount.counted and not counts):
+        if (kind not in "nNlp" and not describes) or (amount.counted and not counts):
             break
         if counts:
-            amount.end = position
-            amount.counted, amount.end = word + read_rate(amount, text), end
+            amount.counted = word + _rate_at(text, position)
     if not amount.counted and text.startswith((" per 1", "/1"), end):
         amount.unit = "1" + read_rate(amount, text)
 
@@ -130,6 +151,7 @@ _REFERENCE = spaced(
 _CAPITAL = spaced(r" [A-Z](?:(?P<capitals>[A-Z])|[a-z.])")
 _NUMBERING = re.compile(r"[0-9.]{1,12}+(?:(?<=\.)\Z|[(*†+]|\s*+(?:[A-Z][A-Za-z]|[0-9]{4}\s[A-Z]))")
 _SCORE = re.compile(r"(?<![0-9.,])(?:[0-9]{1,2}[-–][0-9]{1,2})(?![0-9]|[.,][0-9])")
+_AFTER_DASH = re.compile(r"(?<=[0-9][-–])")
 _LETTER_UNITS = ("A", "times", "pence", "s", "t", "V", "W", "L")
 
 
@@ -157,18 +179,11 @@ def _is_figure(amount: Quantity, text: str) -> bool:
     capital = _CAPITAL.match(text, end)
     if printed.isdigit():
         is_mark = amount.number < 100 and text.startswith(")" if start else (")", ". ", ":"), end)
-        is_score = _SCORE.match(text, start) or (
-            text.endswith(("-", "–"), 0, start) and text[start - 2 : start - 1].isdigit()
-        )
+        is_score = _SCORE.match(text, start) or _AFTER_DASH.match(text, start)
         if is_mark or is_score or len(printed) > 9:
             return False
-    if (
-        word.lower() in ("in", "since", "between", "until")
-        and len(printed) == 4
-        and printed.isdigit()
-        and not amount.counted
-    ):
-        return False  # a year before 1900
+        if len(printed) == 4 and word.lower() in ("in", "since", "between", "until") and not amount.counted:
+            return False  # a year before 1900
     if tag_of(word) == "N" and previous and (previous.start() or tag_of(word.lower()) == "n"):
         return amount.counted in LISTS["counted"]
     if capital and amount.counted:
@@ -191,7 +206,7 @@ def _read_bound(amount: Quantity, lower: str, earliest: int) -> None:
         verb = "".join(lower[max(opening - 14, 0) : opening].split()[-1:]) or "and"
         moves = words == "up to" and (tag_of(verb) in "UR" or verb in WORDS["nudging"])  # "edged up to 4%"
         if not moves and not (words == "over" and amount.unit in TIME_UNITS):
-            amount.bound = _BOUNDS[words]
+            amount.bound, amount.is_level = _BOUNDS[words], words in ("above", "below")
             start = start if tag_of(words) == "b" else opening
     if trailing := _TRAILING_BOUND.match(lower, end):
         amount.bound, end = "at least" if trailing["more"] else "at most", trailing.end()

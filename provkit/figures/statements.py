@@ -48,10 +48,8 @@ def _prose(document: Document, context: Context) -> Iterator[Statement]:
     for block in document.blocks:
         if block.kind == "heading":
             above = Setting(scope=section.scope) if after_table else section
-            section, after_table = (
-                _under(" ".join(text[block.start : block.end].split()), above, labels, context),
-                False,
-            )
+            section = _under(" ".join(text[block.start : block.end].split()), above, labels, context)
+            after_table = False
             yield from _sentences(document, block.start, block.end, context, Setting())
         elif block.kind == "table":
             after_table = True
@@ -63,9 +61,9 @@ def _prose(document: Document, context: Context) -> Iterator[Statement]:
 
 def _sentences(document: Document, start: int, end: int, context: Context, setting: Setting) -> Iterator[Statement]:
     text = document.text
-    for first, last in sentence_spans(text, start, end) if _has_number(text[start:end]) else ():
-        if last - first == end - start or _has_number(text[first:last]):
-            for figure in sentence_figures(text[first:last], first, context, setting):
+    for first, last in sentence_spans(text, start, end):
+        if _has_number(sentence := text[first:last]):
+            for figure in sentence_figures(sentence, first, context, setting):
                 yield sentence_statement(document, first, last, figure)
 
 

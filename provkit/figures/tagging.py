@@ -6,6 +6,7 @@
     o of    i in, at, for     t to       m from          B by            q compared with          j including
     c and   k clause break    r which    , ( ) :         F figure        T period
     G an increase         L a decline    l a word in -ly, until it is settled as n or x
+    p more, cheaper, until it is settled as G, L or n
 
 "Sales at Acme rose 4% in 2024" is `niNUFiT`.
 """
@@ -72,7 +73,7 @@ def tag_of(word: str) -> str:
         return "n"
     if word.isupper() and len(word) > 1 and known not in ("n", "Q"):
         return "N"
-    return known if known and known not in "abhUDfy" and lower not in ("united", "limited") else "N"
+    return known if known and known not in "abhUDfyp" and lower not in ("united", "limited") else "N"
 
 
 @lru_cache(maxsize=8192)
@@ -85,7 +86,7 @@ def _opening_tag(word: str, following: str) -> str:
     lower = word.lower()
     if word[1:] != lower[1:] or following[:1] == "s" or not word.replace("-", "").isalpha():
         return "N"
-    as_common = tag_of(lower)
+    as_common = tag_of(lower).replace("p", "n")
     if following[:1] == "N" or following[:2] == "cN":
         return as_common if as_common in "xUDf" or lower in ("total", "annual") else "N"
     if is_common(lower) or (as_common != "n" and following[:1] not in "hUDefy"):
@@ -96,8 +97,9 @@ def _opening_tag(word: str, following: str) -> str:
 
 
 _OWNED_LATER = re.compile(r"[nT]*+(?:o|[imB]d?n*N)")
-_UNSETTLED = re.compile("[lUDabhfyRKnq](?:(?<![nq])|(?<=,n)(?=[dF])|(?<=[ft]n)(?=F)|(?<=Fq))")
-_WITHIN_PHRASE = re.compile(r"[nN]|T[nN]")
+_UNSETTLED = re.compile("[lpUDabhfyRKnq](?:(?<![nq])|(?<=,n)(?=[dF])|(?<=[ft]n)(?=F)|(?<=Fq))")
+_SIZED = re.compile(r"dF[nlQ]{1,2}\Z")
+_WITHIN_PHRASE = re.compile(r"T?[nNp]")
 _BEFORE_FINITE_VERB = re.compile(r"(?:[ioBm][dwnNsoimBT]{0,20})?[ebUDh]")
 _JOINED_NAME = re.compile(r"N([oc](?=N)|n)")
 
@@ -110,24 +112,21 @@ def _settled(words: list[str], tags: str, index: int) -> str:
         return "h" if word.endswith("ing") else "a" if before in "ft" else kind  # ", showing a", "plans to open X"
     if kind == "K":
         return "f" if word in ("could", "may", "might") and after in "beUD" else kind
+    if kind == "p" or word in ("above", "below"):  # "23% below", "12% cheaper"
+        return "n" if before != "F" or (kind == "p" and after in "nN") else "L" if word in WORDS["lesser"] else "G"
     if kind == "q":
-        return {"above": "G", "below": "L"}.get(word, kind)  # "23% below"
+        return kind
     if kind == "l":
-        return "n" if before == "a" or (after == "n" and before not in "UDb") else "x"
+        return "n" if before == "a" or (after in "np" and before not in "UDb") else "x"
     if before == "T":
         before = "^" if index < 3 else tags[index - 2].replace("i", "T")
     introduced = before in "ds" or (before == "w" and words[index - 1].lower() in ("our", "its", "their"))
     if kind in "UD":
-        is_noun = word in WORDS["change_nouns"] and (
-            introduced or after in "oe" or before == "F" or (before == "n" and after == "i")
-        )
-        return (
-            ("G" if kind == "U" else "L")
-            if is_noun
-            else "n"
-            if (introduced or before in "oiB") and after in "nN"
-            else kind
-        )
+        is_sized = before == "F" or _SIZED.search(tags, index - 4, index)  # "a 5% monthly decline"
+        is_noun = word in WORDS["change_nouns"] and (introduced or is_sized or after in "oe" or before + after == "ni")
+        if is_noun or (before == "F" and word in ("up", "down") and words[index + 1 : index + 2] == ["on"]):
+            return "G" if kind == "U" else "L"
+        return "n" if (introduced or before in "oiB") and after in "nN" else kind
     if introduced and not (kind in "yfRb" and after == "F"):
         return "n"
     if before == "F" and word.endswith(("ts", "es")) and after in "o,$":  # "27 reports of"

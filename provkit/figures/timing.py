@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
 
 from provkit.figures.amounts import Quantity
@@ -32,7 +33,7 @@ class Timing:
 
 
 _COMPARED = re.compile(
-    r"(?:(?:q|(?<![nN])m)[dwTnNsyfRh]{0,7}[oi(]?|m|\(T[:,]?|qi?d?T,?(?:k[dwnN]{1,5}[ebh]{1,2}[dn]{0,4}o?)?)\Z"
+    r"(?:(?:q|(?<![nN])m)[dwTnNsyfRh]{0,7}[oi(]?|m|(?<=[UD]F)iTs|\(T(?:,|:[dn]{0,4}o?|)|qi?d?T,?(?:k[dwnN]{1,5}[ebh]{1,2}[dn]{0,4}o?)?)\Z"
 )
 _FIGURE_LIST = re.compile(r"F(?:(?:,F){0,12},?cF|(?:,F){2,12})")
 _PERIOD_LIST = re.compile(r"T(?:(?:,|,?ci?d?)?T){1,12}")
@@ -40,7 +41,7 @@ _BASELINE = re.compile(r"(?:qi?d?(?:n{1,3}[io]d?)?|[mGL]d?|[GL]w)\Z")
 _OWNS_NEXT = re.compile(r"s?n{0,4}[o:,]?F|:")
 _SPAN = re.compile(r"\s(?:to|through|and|until)\s|[0-9a-z]\s?[-–—]\s?[0-9A-Z]")
 _TAIL_END = re.compile(
-    r"[,:(kKrqjYy]|c(?![nN]{1,4}(?:[io][dwnN]{1,4})?id?T,?\Z)|[UDR]|[mt]d?F|f|(?<![eF])[bha](?=[io]?d?T)(?<=[nN]{2}.)"
+    r"[,:(kKrqjYy]|TsF|c(?![nN]{1,4}(?:[io][dwnN]{1,4})?id?T,?\Z)|[UDR]|[mt]d?F|f|(?<![eF])[bha](?=[io]?d?T)(?<=[nN]{2}.)"
 )
 _TRAILING = re.compile(r"\)?(?:,[UD]?Q?,?)?[id]*T(?![nNs:]|,?[dwnN]{1,6}[ebhUD])|\(T\)")
 _OTHER_CLAUSE = re.compile(r"n{1,3}c[ha]")  # "revised its 2023 opinion and awarded X"
@@ -54,7 +55,7 @@ def timings(
 ) -> tuple[list[Timing], str | None]:
     """A Timing for each figure, and the date on which the sentence says that its data was collected."""
     words, tags = sentence
-    compares = "q" in tags or "m" in tags or "(T" in tags
+    compares = "q" in tags or "m" in tags or "(T" in tags or "Ts" in tags
     figures, place = [], -1
     for _ in amounts:
         place = tags.index("F", place + 1)
@@ -79,6 +80,8 @@ def timings(
     for index, figure in enumerate(figures) if usable else ():
         if not figure.settled and (own := _own_period(tags, figures, index, usable)) is not None:
             _take(figure, own, in_list.get(own), usable, sentence)
+    if "mFt" in tags:
+        _date_both_ends(sentence, figures, usable)
     if len(figures) > 1:
         _inherit(sentence, figures, revises="R" in tags)
     _settle_relative(figures)
@@ -119,9 +122,13 @@ def _sort_periods(
 
 
 def _dates_an_event(sentence: Tagged, place: int, before: list[str]) -> bool:
-    """Whether a period says when something was founded, falls due or was announced, and not what was measured."""
+    """Whether a period dates a founding, a deadline, an announcement or a price base, and not what was measured."""
     words, tags = sentence
     if not WORDS["events"].isdisjoint(before[-2:]) or tags.endswith("yi", 0, place):
+        return True
+    if not WORDS["outside"].isdisjoint((*before[-1:], " ".join(before[-2:]))):
+        return True
+    if before[-1:] == ["at"] and words[place + 1 : place + 2] == ("prices",):
         return True
     if not WORDS["announcing"].isdisjoint(before[-2:]):
         return before[-1] == "on" or (
@@ -140,7 +147,8 @@ def _is_baseline(tags: str, place: int, mention: Mention, before: list[str], fig
         return bool(against) or not (figure.compared or tags.endswith(("c", "("), 0, figure.place))
     if against:
         return "since" in before or not _SPAN.search(mention.period.label)
-    return before[-1:] in (["on"], ["over"]) and mention.period.label.isdigit()
+    label, start, end = mention.period
+    return (before[-1:] == ["on"] and start != end) or (before[-1:] in (["on"], ["over"]) and label.isdigit())
 
 
 def _nearest(figures: list[Timing], place: int) -> Timing:
@@ -212,6 +220,15 @@ def _take(figure: Timing, place: int, members: list[int] | None, usable: dict[in
         label, _, end = figure.period = mention.period
         if end and place and words[place - 1] in WORDS["closing"]:  # "ended 2024 with 300 stores"
             figure.period = Period(f"end of {label}", end, end)
+
+
+def _date_both_ends(sentence: Tagged, figures: list[Timing], usable: dict[int, Mention]) -> None:
+    """In "fell from X to Y between 2000 and 2020", X belongs to the first year and Y to the last."""
+    words, tags = sentence
+    spans = [span.ends for place, span in usable.items() if span.ends and words[place - 1].lower() == "between"]
+    for first, last in pairwise(figures) if len(spans) == 1 == tags.count("T") else ():
+        if tags[first.place - 1 : last.place] == "mFt":
+            (first.period, last.period), first.settled, last.settled = spans[0], True, True
 
 
 def _inherit(sentence: Tagged, figures: list[Timing], revises: bool) -> None:

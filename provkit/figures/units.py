@@ -6,15 +6,16 @@ from provkit.figures.vocabulary import any_of, in_any_case, load, meanings
 
 _SPELLINGS = meanings("units", "physical") | meanings("units", "other")
 _PHYSICAL = frozenset(load("units")["physical"])
-_IN_ANY_CASE = {spelling.lower(): unit for spelling, unit in _SPELLINGS.items() if len(spelling) > 3}
+_IN_ANY_CASE = {spelling: unit for spelling, unit in _SPELLINGS.items() if len(spelling) > 3 and spelling.islower()}
 _WORTH = {unit: (worth, base) for base, units in load("units")["worth"].items() for unit, worth in units.items()}
 _PARTS = {"fraction": (100.0, "%"), "cents": (0.01, "USD"), "pence": (0.01, "GBP")}
-UNIT = rf"(?:{in_any_case(_IN_ANY_CASE)}(?!\w)|{any_of(s for s in _SPELLINGS if len(s) <= 3)}(?!(?<=\w)[\w&]))"
+UNIT = rf"(?:{in_any_case(_IN_ANY_CASE)}(?!\w)|{any_of(_SPELLINGS.keys() - _IN_ANY_CASE.keys())}(?!(?<=\w)[\w&]))"
 
 
 def unit_named(spelling: str) -> str | None:
     """The unit that provkit reports for a spelling: "GW" for "gigawatts"."""
-    return _SPELLINGS.get(spelling) or _IN_ANY_CASE.get(" ".join(spelling.lower().split()))
+    spelling = " ".join(spelling.split())
+    return _SPELLINGS.get(spelling) or _IN_ANY_CASE.get(spelling.lower())
 
 
 def is_physical(unit: str | None) -> bool:
