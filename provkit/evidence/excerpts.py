@@ -18,7 +18,9 @@ from provkit.figures.terms import terms
 from provkit.records.figure import CellEvidence, Figure
 from provkit.sources.text import read_text
 
-_MARKER = re.compile(r"\[\^?\d[\d,–\- ]{0,20}\]|(?<=[Aa]ccording to )\d{1,2}(?=, )")
+_CITATION = r"\[\^?\d[\d,–\- ]{0,20}\]|(?<=[Aa]ccording to )\d{1,2}(?=, )"
+_DATELINE = r"^[A-Z][A-Z .]{2,30}(?:, [A-Z][a-z.]{2,8} \d{1,2} )?\([^()]{1,40}\) [-–—] "
+_ASSERTS_NOTHING = re.compile(f"{_CITATION}|{_DATELINE}")
 _CAPITALISED = re.compile(r"\b(?!IT\b|US\b)[A-Z]\w+")  # in a label, a capital does not make a name
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _EITHER_SIGN = re.compile(r"\b([a-z]++)\W{0,2}\(([a-z]++)\)|\(([a-z]++)\)\W{0,2}([a-z]++)", re.IGNORECASE)
@@ -36,7 +38,7 @@ class Excerpt(NamedTuple):
 
 def sentences_of(text: str, context: Context, known: list[Figure] | None = None) -> list[list[Clause]]:
     """The clauses of each sentence. A figure in `known` takes the place of the one read here, and leaves that list."""
-    text = _MARKER.sub(lambda marker: " " * len(marker[0]), text)
+    text = _ASSERTS_NOTHING.sub(lambda words: " " * len(words[0]), text)
     sentences: list[list[Clause]] = []
     for start, end in sentence_spans(text):
         sentence = " ".join(text[start:end].split())

@@ -89,9 +89,7 @@ def backing(claimed: Figure | None, claim: Clause, evidence: Sequence[Clause]) -
         findings = [_assertion(claim, source, evidence) for source in evidence if source.tokens]
     else:
         findings = [_figure(claimed, claim, f, source, evidence) for source in evidence for f in source.figures]
-    missing = (
-        f"The excerpt has no figure that matches {claimed.value_text}." if claimed else "The excerpt does not say this."
-    )
+    missing = _no_such_figure(claimed, evidence) if claimed else "The excerpt does not say this."
     best = max(
         [Finding("unproven", missing, claimed), *filter(None, findings)],
         key=lambda finding: (finding.support == "supported", finding.closeness),
@@ -101,6 +99,13 @@ def backing(claimed: Figure | None, claim: Clause, evidence: Sequence[Clause]) -
         others = (f for f in findings if f and f.source and f.source.text != best.source.text)
         return next((finding for finding in others if finding.closeness == _OTHER_WORDS), best)
     return best
+
+
+def _no_such_figure(claimed: Figure, evidence: Sequence[Clause]) -> str:
+    alike = [figure for source in evidence for figure in source.figures if unit_kind(figure) == unit_kind(claimed)]
+    nearest = min(alike, key=lambda figure: abs(abs(figure.value) - abs(claimed.value)), default=None)
+    hint = f" The nearest is {_said(nearest)}." if nearest else ""
+    return f"The excerpt has no figure that matches {claimed.value_text}.{hint}"
 
 
 def _assertion(claim: Clause, source: Clause, evidence: Sequence[Clause]) -> Finding | None:
@@ -133,10 +138,8 @@ def _figure(
     period_gap = _period_gap(claimed, claim, printed, source)
     if gap := wording_gap(claim, source):
         is_rival = claim.own - source.own - source.lent and source.own - claim.own
-        return doubt(
-            f"{gap[:-1]} ({printed.value_text}).",
-            _OTHER_MEASURE if period_gap or is_rival else _OTHER_WORDS,
-        )
+        reason = f"{period_gap or f'{_said(printed)} is in the excerpt.'} {gap}"
+        return doubt(reason, _OTHER_MEASURE if period_gap or is_rival else _OTHER_WORDS)
     if gap := period_gap or _role_gap(claimed, claim, printed, source, evidence):
         return doubt(gap, _OTHER_PERIOD)
     if claim.moods ^ source.moods == {"negation"} and is_same_size and "negation" not in (claim.moods & source.moods):
@@ -177,8 +180,9 @@ def _period_gap(claimed: Figure | None, claim: Clause, printed: Figure | None, s
         and ours not in [t.period for side in claim.sides for t in side.tokens]
     ):
         theirs = None  # the year of a relative clause is not the figure's
-    if ours and not (theirs and same_period(ours, theirs)):
-        return f"The excerpt's figure is for {theirs.label if theirs else 'no stated period'}, not {ours.label}."
+    if printed and ours and not (theirs and same_period(ours, theirs)):
+        when = theirs.label if theirs else "no stated period"
+        return f"The excerpt's {printed.value_text} is for {when}, not {ours.label}."
     word = theirs and _narrowed_by(theirs, source)
     if ours and theirs and word and word != _narrowed_by(ours, claim) and (word == "by" or ours.start != ours.end):
         return f"The excerpt's figure is for “{word} {theirs.label}”, not for {ours.label} as a whole."

@@ -63,6 +63,13 @@ def test_a_reason_names_what_to_mend():
     assert check_claim("Rent was $5m.", "Rent was $6m.").reason == "The excerpt gives $6m, not $5m."
 
 
+def test_a_reason_tells_a_doubt_about_the_number_from_one_about_the_words():
+    excerpt = "The mill shed 320 jobs in 2023."
+    assert check_claim("The mill axed 320 jobs in 2023.", excerpt).reason.startswith("320 is in the excerpt.")
+    assert check_claim("The mill axed 320 jobs in 2021.", excerpt).reason.startswith("The excerpt's 320 is for 2023")
+    assert check_claim("The mill axed 230 jobs in 2023.", excerpt).reason.endswith("The nearest is 320.")
+
+
 def test_empty_and_missing_text():
     assert check_claim("", "").support == check_claim("Rent was $5m.", "").support == "unproven"
     with pytest.raises(ClaimError, match="excerpt must be text"):
