@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from provkit.conflicts.readings import Reading
-from provkit.conflicts.rows import Row
+from provkit.conflicts.rows import TypedRow
 from provkit.conflicts.words import cues
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.terms import name_key
@@ -76,7 +76,7 @@ def _source(reading: Reading, locator: str) -> str:
     return ", ".join(filter(None, (row.document_name or row.source_name or public_name(row.source_url), locator)))
 
 
-def period_name(row: Row) -> str:
+def period_name(row: TypedRow) -> str:
     """The source's label, or the days where a label such as "last year" says little away from its source."""
     days = " to ".join(dict.fromkeys(filter(None, (row.period_start, row.period_end))))
     return row.measurement_period if _YEAR.search(row.measurement_period) else days or row.measurement_period

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from provkit.conflicts.rows import Row
+from provkit.conflicts.rows import TypedRow
 from provkit.conflicts.words import PLATFORMS
 from provkit.figures.terms import name_key
 
@@ -13,7 +13,7 @@ _ANNOUNCED = re.compile(r" (?:has |today )?(?:reported|announced|said|says|discl
 _ITSELF = re.compile(r"(?:the )?(?:company|firm|group|management)", re.I)
 
 
-def originators(rows: Sequence[Row]) -> list[str]:
+def originators(rows: Sequence[TypedRow]) -> list[str]:
     """A key for each row. A firm has the same key as a publisher, when credited, and as the host of its own site."""
     given = {name for row in rows for name in (row.attributed_to, row.publisher, row.subject)}
     keys = {name: _key(name) for name in given}
@@ -23,7 +23,7 @@ def originators(rows: Sequence[Row]) -> list[str]:
     def owner(host: str) -> str:
         return next((label for label in host.replace("-", "").split(".")[-2::-1] if label in names), host)
 
-    def originator(row: Row) -> str:
+    def originator(row: TypedRow) -> str:
         if row.subject and _ITSELF.fullmatch(row.attributed_to):
             return keys[row.subject]
         if row.attributed_to and not row.attributed_to.islower():
@@ -39,7 +39,7 @@ def originators(rows: Sequence[Row]) -> list[str]:
     return [originator(row) for row in rows]
 
 
-def independent(printed: Iterable[tuple[Row, str]]) -> int:
+def independent(printed: Iterable[tuple[TypedRow, str]]) -> int:
     """How many origins some rows have, oldest first, each with its originator.
 
     To copy a passage, or to pass on what a company announced, is not to be an origin.

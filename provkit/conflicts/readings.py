@@ -10,7 +10,7 @@ import pandas as pd
 
 from provkit.conflicts.measures import Meaning, Measure, lookalikes, meaning
 from provkit.conflicts.origins import originators
-from provkit.conflicts.rows import Row, rows_of
+from provkit.conflicts.rows import TypedRow, typed_rows
 from provkit.records.figure import CellEvidence
 
 _ABOUT = 0.03  # how far from "about 100" a value may lie, however many digits are printed
@@ -22,7 +22,7 @@ class Reading:
     """A row. Values are in the measure's base unit and sign."""
 
     position: int
-    row: Row
+    row: TypedRow
     meaning: Meaning
     measure: Measure
     cell: CellEvidence | None
@@ -47,7 +47,8 @@ class Reading:
 
 def readings_of(claims: pd.DataFrame) -> list[Reading]:
     """The rows that hold a figure of something, in an order that does not depend on the frame's."""
-    rows = {at: row for at, row in enumerate(rows_of(claims)) if math.isfinite(row.value) and row.made_by != "fallback"}
+    numbered = enumerate(typed_rows(claims))
+    rows = {at: row for at, row in numbered if math.isfinite(row.value) and row.made_by != "fallback"}
     namesakes = lookalikes({row.label for row in rows.values()})
     readings = [
         _reading(position, row, origin, meant)
@@ -63,7 +64,7 @@ def _order(reading: Reading) -> tuple[Any, ...]:
     return row.publication_date, row.source_name, row.source_url, offset, reading.low, reading.high, reading.slack, row
 
 
-def _meaning(row: Row, origin: str, namesake: str | None) -> Meaning | None:
+def _meaning(row: TypedRow, origin: str, namesake: str | None) -> Meaning | None:
     meant = meaning(*row.label)
     if override := row.measure_override.strip():
         chosen = Measure(frozenset([f"={override}"]), meant.measure.unit)
@@ -76,7 +77,7 @@ def _meaning(row: Row, origin: str, namesake: str | None) -> Meaning | None:
     return meant.owned_by(namesake) if namesake else meant
 
 
-def _reading(position: int, row: Row, origin: str, meant: Meaning) -> Reading:
+def _reading(position: int, row: TypedRow, origin: str, meant: Meaning) -> Reading:
     ends = [row.value, row.value_high if math.isfinite(row.value_high) else row.value]
     if meant.sign != "printed":
         ends = [abs(end) if meant.sign == "ignored" else -abs(end) for end in ends]

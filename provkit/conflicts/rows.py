@@ -12,7 +12,7 @@ from provkit.records.errors import ClaimError
 _AFTER_THE_DATE = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[ T].*|(?<=^\d{4})\.0$")
 
 
-class Row(NamedTuple):
+class TypedRow(NamedTuple):
     """Missing text is empty, and a missing number is NaN."""
 
     claim: str
@@ -51,9 +51,9 @@ class Row(NamedTuple):
         return self.subject, self.metric, self.scope, self.unit
 
 
-def rows_of(claims: pd.DataFrame) -> Iterator[Row]:
-    columns = [(texts if kind is str else _numbers)(claims, name) for name, kind in Row.__annotations__.items()]
-    return map(Row._make, zip(*columns, strict=True))
+def typed_rows(claims: pd.DataFrame) -> Iterator[TypedRow]:
+    columns = [(texts if kind is str else _numbers)(claims, name) for name, kind in TypedRow.__annotations__.items()]
+    return map(TypedRow._make, zip(*columns, strict=True))
 
 
 def texts(claims: pd.DataFrame, name: str) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from provkit.figures.ledger import statement_row
 from provkit.records.columns import Row
 from provkit.records.errors import ProvkitError
 from provkit.records.files import write_whole
@@ -14,6 +15,7 @@ from provkit.records.frames import frame_of
 from provkit.report.page import environment, framed
 from provkit.report.wording import counted
 from provkit.store import Store
+from provkit.store.snapshots import source_columns
 from provkit.workflows.audit import AuditResult, audit
 from provkit.workflows.audit.verdicts import Audited, Verdict
 
@@ -50,20 +52,7 @@ class Audit:
     def _row(self, sentence: Audited) -> Row:
         start, end, cites = sentence.assertion.start, sentence.assertion.end, sentence.assertion.cites
         evidence = {
-            (source.key, statement.start): dict(
-                zip(
-                    _EVIDENCE,
-                    (
-                        source.document_name,
-                        source.source_name,
-                        source.source_url,
-                        statement.locator,
-                        statement.page,
-                        statement.excerpt,
-                    ),
-                    strict=True,
-                )
-            )
+            (source.key, statement.start): source_columns(source) | statement_row(statement)
             for _, source, statement in sentence.evidence
             if statement
         }

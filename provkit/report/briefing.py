@@ -2,16 +2,19 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from provkit.agents.writing.synthesis import synthesize
 from provkit.conflicts import annotate_conflicts, comparisons
 from provkit.records.columns import DISPUTED, Row
+from provkit.records.document import Page
 from provkit.records.errors import ProvkitError, SourceError
 from provkit.records.files import EXPORT_MARKER, write_whole
 from provkit.records.frames import frame_of, rows_of
@@ -24,7 +27,7 @@ from provkit.report.content import Reference, References, Section
 from provkit.report.page import data_url, environment, framed
 from provkit.report.selection import select
 from provkit.report.tables import table_of
-from provkit.sources.images import page_image
+from provkit.sources.images import page_images
 from provkit.store import Store
 from provkit.workflows.reviewing import Scope
 
@@ -150,14 +153,15 @@ def _report(store: Store, kind: str, sections: list[Section], references: Refere
 
 
 def _crops(store: Store, references: Sequence[Reference]) -> dict[int, str]:
-    crops: dict[int, str] = {}
-    content_of, room = cache(store.content), MOST_CROPS if len(references) <= LONG_REPORT else CROPS_WHEN_LONG
-    for reference in references:
-        row = reference.claims[0]
-        placed = row["page"] and row["excerpt_start"] is not None and row["snapshot"]
-        if placed and len(crops) < room and store.has_snapshot(placed) and store.document(placed).format == "pdf":
-            span = row["excerpt_start"], row["excerpt_end"]
-            with suppress(SourceError):  # the excerpt and its page number still stand
-                image = page_image(content_of(placed), store.document(placed), *span, crop=True)
-                crops[reference.number] = data_url("png", image)
+    placed = ((reference.number, reference.claims[0]) for reference in references if reference.claims[0]["page"])
+    in_pdfs = ((n, row, held) for n, row in placed if (held := store.document_behind(row)) and held.format == "pdf")
+    pages = defaultdict[tuple[str, Page | None], dict[int, tuple[int, int]]](dict)
+    for number, row, document in islice(in_pdfs, MOST_CROPS if len(references) <= LONG_REPORT else CROPS_WHEN_LONG):
+        start, end = row["excerpt_start"], row["excerpt_end"]
+        pages[row["snapshot"], document.page_at(start)][number] = start, end
+    crops, content_of = dict[int, str](), cache(store.content)
+    for (sha256, _), spans in pages.items():
+        with suppress(SourceError):  # the excerpt and its page number still stand
+            images = page_images(content_of(sha256), store.document(sha256), [*spans.values()], crop=True)
+            crops |= {number: data_url("png", image) for number, image in zip(spans, images, strict=True)}
     return crops

@@ -9,7 +9,7 @@ from itertools import chain
 from provkit.agents.disputes import authority, distinct
 from provkit.conflicts.measures import content
 from provkit.records.columns import COLUMNS, DISPUTED, Row
-from provkit.records.groups import by_column
+from provkit.records.groups import by_column, grouped
 from provkit.records.source import Source, public_name
 from provkit.records.synthesis import CitedSentence, Synthesis
 from provkit.report import wording as say
@@ -56,11 +56,11 @@ class Dispute:
 @dataclass
 class Topic:
     title: str
+    claim_ids: list[str]
     figures: list[Line]
+    remarks: list[Sentence]  # financial claims that hold no figure
     news: list[Sentence]
     technical: list[Sentence]
-    remarks: list[Sentence]  # financial claims that hold no figure
-    claim_ids: list[str]
 
 
 @dataclass
@@ -182,9 +182,8 @@ def disputes(findings: Iterable[Row], references: References) -> list[Dispute]:
     for rows in by_column(findings, "comparison_id").values():
         if not (kind := next((kind for kind in DISPUTED if any(row["relation"] == kind for row in rows)), None)):
             continue
-        sides: dict[str, list[Line]] = {}
-        for line in lines_of(distinct(sorted(rows, key=authority), _voice), references.cite):
-            sides.setdefault(line.value, []).append(line)
+        lines = lines_of(distinct(sorted(rows, key=authority), _voice), references.cite)
+        sides = grouped(lines, lambda line: line.value)
         lead = min(rows, key=lambda row: (row.get("vintage") is not None, row.get("publication_date") or "~"))
         if kind == "conflict" and all("forecast" in (row.get("scope") or "") for row in rows):
             kind = "rival forecasts"
@@ -206,18 +205,15 @@ def _topic(focus: str, rows: list[Row], inquiry: Inquiry, references: References
     prose = by_column((row for row in rows if not is_tabular(row)), "content_type")
     technical, remarks = prose.pop("technical", []), prose.pop("financial", [])
     news = sorted(chain(*prose.values()), key=lambda row: row["publication_date"] or "", reverse=True)
-    in_order = [_sentences(found, references) for found in (remarks, news, technical)]
+    told = (_sentences(found, references) for found in (remarks, news, technical))
     title = "" if focus == inquiry.question else focus[:1].upper() + focus[1:]
-    return Topic(title, figures, in_order[1], in_order[2], in_order[0], [row["claim_id"] for row in rows])
+    return Topic(title, [row["claim_id"] for row in rows], figures, *told)
 
 
 def _sentences(rows: Iterable[Row], references: References) -> list[Sentence]:
     """One for each wording from each source, however many figures it holds."""
-    same: dict[tuple[str, str], list[Row]] = {}
-    for row in rows:
-        same.setdefault(wording_of(row), []).append(row)
     sentences = []
-    for found in same.values():
+    for found in grouped(rows, wording_of).values():
         remarks = [remark for row in found for remark in row.get("remarks", ())]
         remarks += ["Holds a disputed figure."] * found[0]["sentence_disputed"]
         remarks += ["Holds another figure that was rejected in review."] * found[0]["sentence_rejected"]

@@ -12,7 +12,7 @@ from provkit.records.groups import by_column
 from provkit.records.runs import RunRecord
 from provkit.report import wording as say
 from provkit.store import Store
-from provkit.workflows.reviewing import Scope, run_of, scoped_rows
+from provkit.workflows.reviewing import Scope, ids_in, run_of, scoped_rows
 
 REJECTED = "Rejected in review"
 FALLBACK = "A fallback, which is never a finding"
@@ -90,7 +90,7 @@ def _outline(
             if not set(run.claim_ids) <= {focus for later in current for focus in later.claim_ids}:
                 current.append(run)
         yield question, current, topics
-    in_runs = {claim for run in runs for ids in run.claim_ids.values() for claim in ids}
+    in_runs = {claim for run in runs for claim in ids_in(run)}
     loose = by_column((row for row in rows if row["claim_id"] not in in_runs), "focus")
     yield None, [], {focus: [row["claim_id"] for row in found] for focus, found in loose.items()}
 

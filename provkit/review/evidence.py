@@ -26,14 +26,8 @@ def brief(row: Row) -> Row:
     }
 
 
-def document_of(store: Store, row: Row) -> Document | None:
-    """The snapshot that the claim's offsets point into, if it has any."""
-    placed = row.get("excerpt_start") is not None and row.get("snapshot") and store.has_snapshot(row["snapshot"])
-    return store.document(row["snapshot"]) if placed else None
-
-
 def detail(store: Store, row: Row) -> Row:
-    excerpt, document = row.get("relevant_excerpt") or "", document_of(store, row)
+    excerpt, document = row.get("relevant_excerpt") or "", store.document_behind(row)
     cell, has_figure = CellEvidence.parse(excerpt), row.get("value") is not None
     note = row.get("source_note")
     facts = {

@@ -7,6 +7,7 @@ from typing import Any
 from tqdm import tqdm
 
 from provkit.agents.interface import Event
+from provkit.report.wording import counted
 
 
 class Progress:
@@ -18,13 +19,12 @@ class Progress:
         self._view: Any = None
 
     def __call__(self, event: Event) -> None:
-        count = f"{len(event.claim_ids)} claim{'s' * (len(event.claim_ids) != 1)}"
         states = {
             "planned": "waiting",
             "focus_start": "working",
             "tool_start": f"calling {event.name}",
             "tool_complete": f"working; {event.name}: {event.status}",
-            "focus_complete": f"{event.status}, {count}",
+            "focus_complete": f"{event.status}, {counted(len(event.claim_ids), 'claim')}",
         }
         if event.focus and event.kind in states:
             self._states[event.focus] = states[event.kind]

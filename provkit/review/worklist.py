@@ -10,6 +10,7 @@ from provkit.records.columns import Row
 from provkit.records.errors import ClaimError
 from provkit.records.figure import Statement
 from provkit.records.frames import frame_of
+from provkit.records.groups import grouped
 from provkit.records.memory import uncollected
 from provkit.records.source import Source
 from provkit.report import wording as say
@@ -180,12 +181,9 @@ class Worklist:
             self._undo.append((next(iter(states)), lambda: self._write(before)))
 
     def _write(self, states: dict[str, tuple[str, str | None]]) -> None:
-        alike: dict[tuple[str, str | None], list[str]] = {}
-        for claim, state in states.items():
-            alike.setdefault(state, []).append(claim)
         with self.store.database.transaction():
             reviewing.keep(self.store, [self.rows[claim] for claim in states if claim not in self._stored])
-            for (decision, note), ids in alike.items():
+            for (decision, note), ids in grouped(states, states.__getitem__).items():
                 self.store.decide(ids, decision, note)
         self._reload(list(states))
 

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from provkit.figures.context import Context
 from provkit.figures.periods import find_periods
 from provkit.figures.terms import name_key, plain_words, stem, synonym_groups, terms
+from provkit.figures.vocabulary import lines_of
 from provkit.records.source import Source
 
+_WORD_FILES = Path(__file__).parent / "words"
 _WORD = re.compile(r"[^\W_]+(?:[&'’.][^\W_]+)*")
 _YEAR = re.compile(r"(?<![\d.,$])(?:(?:19|20)(\d\d)|(?<=FY)\s?'?(\d\d))(?![\d%]|[.,]\d)", re.I)
 _PART_OF_YEAR = re.compile(r"(?<![a-z])(?:Q[1-4]|H[12])|\b(?:quarter|half|interim|(?:three|six|nine) months)", re.I)
@@ -51,14 +53,9 @@ class Question:
     wants: str | None  # count, reason or change, where the wording says which
 
 
-def _lines(name: str) -> list[str]:
-    text = (files(__package__) / "words" / f"{name}.txt").read_text("utf-8")
-    return [line for line in text.splitlines() if line and not line.startswith("#")]
-
-
 @cache
 def _stems(name: str) -> frozenset[str]:
-    return frozenset(stem(word) for line in _lines(name) for word in line.split(", "))
+    return frozenset(stem(word) for line in lines_of(_WORD_FILES / f"{name}.txt") for word in line.split(", "))
 
 
 @cache
@@ -69,7 +66,7 @@ def _wordings() -> dict[tuple[str, ...], tuple[str, ...]]:
 @cache
 def _related() -> dict[tuple[str, ...], tuple[str, ...]]:
     related: dict[tuple[str, ...], tuple[str, ...]] = {}
-    for line in _lines("related"):
+    for line in lines_of(_WORD_FILES / "related.txt"):
         asked, _, answers = line.partition(": ")
         spelled = [name for answer in answers.split(", ") for name in _wordings().get(terms(answer), (answer,))]
         for name in asked.split(", "):

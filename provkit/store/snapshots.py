@@ -119,6 +119,11 @@ class Snapshots:
     def _load_document(self, sha256: str) -> Document:
         return Document.from_json(zlib.decompress(self._snapshot("document", sha256)))
 
+    def document_behind(self, row: Row) -> Document | None:
+        """The document that a claim's offsets point into, if it has any."""
+        placed = row.get("excerpt_start") is not None and row.get("snapshot") and self.has_snapshot(row["snapshot"])
+        return self.document(row["snapshot"]) if placed else None
+
     def document_of(self, source: Source) -> Document:
         """The source's current document, with the researcher's overrides."""
         assert source.sha256
@@ -161,8 +166,6 @@ class Snapshots:
             connection.execute(f"DELETE FROM passage_words WHERE rowid IN (SELECT id FROM passages WHERE {unused})")
             for table in ("passages", "snapshots"):
                 connection.execute(f"DELETE FROM {table} WHERE {unused}")
-            # Until its segments are merged, the index still holds the words of what was deleted.
-            connection.execute("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
         self.document.cache_clear()
 
 

@@ -184,7 +184,7 @@ class Store(Snapshots):
         """Erase a source with all that may quote it: snapshots, claims, decisions, traces and stored model replies."""
         with self.database.transaction() as connection:
             gone = set(self.claim_ids(source))
-            for table in ("claims", "decisions", "amendments"):
+            for table in ("decisions", "amendments"):
                 connection.execute(f"DELETE FROM {table} WHERE claim_id {_IN_LIST}", (json.dumps(list(gone)),))
             for run in self.runs():
                 kept = {focus: [claim for claim in ids if claim not in gone] for focus, ids in run.claim_ids.items()}
@@ -194,6 +194,14 @@ class Store(Snapshots):
             connection.execute("DELETE FROM memos WHERE kind != 'setting'")
             if not source.location.startswith("file:"):
                 connection.execute("DELETE FROM cache")
+            self.discard(source)
+            # Until its segments are merged, the index still holds the words of what was deleted.
+            connection.execute("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
+
+    def discard(self, source: Source) -> None:
+        """Drop a source with its snapshots and claims. Runs, logs and caches stay as they are."""
+        with self.database.transaction() as connection:
+            connection.execute("DELETE FROM claims WHERE source_key = ?", (source.key,))
             self._erase_snapshots(source)
 
 

@@ -65,16 +65,8 @@ def collect(store: Store, tool: Tool, /, **arguments: Any) -> Collected:
     arguments = validated(require_tool(tool).name, tool.parameters, {**(tool.bound or {}), **arguments})
     name = call_label(tool.name, arguments)
     exact = {key: given.get_secret_value() for key, given in arguments.items() if isinstance(given, SecretStr)}
-    identity = [
-        "tool",
-        tool.name,
-        tool.identity,
-        tool.settings,
-        tool.subject,
-        tool.period,
-        tool.values,
-        arguments | exact,
-    ]
+    declared = [tool.name, tool.identity, tool.settings, tool.subject, tool.period, tool.values]
+    identity = ["tool", *declared, arguments | exact]
     rows: list[Cells] = []
     cached = reason = None
     try:
@@ -86,9 +78,11 @@ def collect(store: Store, tool: Tool, /, **arguments: Any) -> Collected:
     gaps = _gaps(tool, name, arguments, rows, reason)
     # A hidden argument may be a rotated key, which makes no new source, or may choose the subject, which does.
     apart = f"#{fingerprint(sorted({row[tool.subject] for row in rows}))[:6]}" if HIDDEN in name and rows else ""
-    source = _source(name, apart, reason)
+    source, stand_in = _source(name, apart, reason), _source(f"Fallback for {name}", "", reason)
     if cached and rows:
         ids = _keep(store, tool, replace(source, status="read", retrieved_at=cached.retrieved_at), rows, arguments)
+        if store.source_by_key(stand_in.key):
+            store.discard(stand_in)
         return Collected(name, "read", None, cached.hit, cached.retrieved_at, cached.expires_at, gaps, ids, store)
 
     # Rows from an earlier call stay, with their date.
@@ -98,7 +92,7 @@ def collect(store: Store, tool: Tool, /, **arguments: Any) -> Collected:
         rows = json.loads(_fetch(tool, fallback if callable(fallback) else lambda **_: fallback, arguments) or "[]")
     except SourceError as error:
         reason = f"{reason}; its fallback failed too ({error})"
-    ids = _keep(store, tool, replace(_source(f"Fallback for {name}", "", reason), status="fallback"), rows, arguments)
+    ids = _keep(store, tool, replace(stand_in, status="fallback", reason=reason), rows, arguments)
     status: Status = "fallback" if rows else "empty" if cached else "failed"
     return Collected(name, status, reason, False, None, None, gaps, ids, store)
 

@@ -31,15 +31,17 @@ def run_of(scope: Scope) -> RunRecord | None:
     return record
 
 
+def ids_in(run: RunRecord) -> list[str]:
+    return list(dict.fromkeys(claim for ids in run.claim_ids.values() for claim in ids))
+
+
 def scoped_rows(store: Store, scope: Scope) -> list[Row]:
     """The claims of a study, a run or a frame, once each and as they stand now.
 
     A frame chooses and arranges stored claims, but cannot change what was checked or decided.
     """
     if not isinstance(scope, pd.DataFrame):
-        if not (run := run_of(scope)):
-            return store.claim_rows()
-        return store.claim_rows(list(dict.fromkeys(claim for ids in run.claim_ids.values() for claim in ids)))
+        return store.claim_rows(ids_in(run) if (run := run_of(scope)) else None)
     if "claim_id" not in scope or scope["claim_id"].isna().any():
         raise ClaimError("Every row needs its claim_id. Pass rows of study.claims or study.figures().")
     given = {row["claim_id"]: row for row in rows_of(scope)}
@@ -104,8 +106,7 @@ def _same_words(row: Row, other: Row) -> bool:
 def add_missed(store: Store, source: Source, start: int, end: int, wording: str | None = None) -> pd.DataFrame:
     """Store the sentence or cell at a span as claims: in the source's words, or in `wording`, which is checked."""
     wording = (wording or "").strip()
-    rows = cite(store, source, start, end, wording, made_by="person") if wording else cite(store, source, start, end)
-    if not rows:
+    if not (rows := cite(store, source, start, end, wording, "person" if wording else "provkit")):
         raise ClaimError(f"{source.source_name} has no sentence or figure between characters {start} and {end}.")
     keep(store, rows)
     return store.claims([row["claim_id"] for row in rows])

@@ -9,6 +9,7 @@ from provkit.agents.loop import Work
 from provkit.records.runs import RunRecord
 from provkit.records.source import Source
 from provkit.store import Store
+from provkit.workflows.reviewing import ids_in
 
 _TRACE = ("focus", "kind", "name", "status", "claims", "cache_hit", "seconds")
 _MOST_LINES = 8
@@ -74,7 +75,7 @@ class Run:
     @property
     def claims(self) -> pd.DataFrame:
         """The run's claims as they stand now, best first within each focus."""
-        return self._store.claims(list(dict.fromkeys(claim for ids in self.record.claim_ids.values() for claim in ids)))
+        return self._store.claims(ids_in(self.record))
 
     @property
     def reasons(self) -> list[str]:

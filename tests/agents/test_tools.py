@@ -214,6 +214,20 @@ def test_a_changed_result_supersedes_the_old_one(study):
     assert "1,200" not in study.report().to_markdown().partition("left out")[0].partition("Left out")[0]
 
 
+def test_a_fallback_is_gone_once_its_tool_answers(study):
+    returned, calls = [], []
+    traffic = giving(returned, calls, fallback=TYPICAL)
+    study.research("How many visits?", tools=[traffic.bind(domain="wren.example")])
+    study.collect(traffic, domain="lark.example")
+    returned.append(row(1200))
+    study.collect(traffic, domain="wren.example")
+    assert study.report().to_markdown().count("70,707") == 1  # Lark's call has not been answered yet
+    study.collect(traffic, domain="lark.example")
+    assert "70,707" not in study.report().to_json()
+    assert set(study.sources["status"]) == {"read"} and set(study.claims["made_by"]) == {"tool"}
+    assert study.collect(traffic, domain="wren.example").cache_hit
+
+
 def test_a_fallback_never_succeeds_rows_that_were_once_read(study):
     returned = [row(1200)]
     traffic = giving(returned, cache=None, fallback=[row(70_707)])

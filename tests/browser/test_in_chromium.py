@@ -18,7 +18,8 @@ def browser():
 def test_decisions_made_by_keyboard_outlive_the_kernel(browser, harbor, tmp_path):
     harbor.research("What was Harbor's revenue in 2024?")
     opening = "import provkit as pk\nstudy = pk.Study('harbor.provkit')\nstudy.review()"
-    with notebook(browser, tmp_path, opening, "study.report()") as page:
+    nested = "import ipywidgets\nwith (box := ipywidgets.Output()):\n    display(study.review())\nbox"
+    with notebook(browser, tmp_path, opening, "study.report()", nested) as page:
         run_cell(page, 0)
         panel = page.locator(".pk-review")
         panel.locator(".pk-claim").click()
@@ -32,7 +33,7 @@ def test_decisions_made_by_keyboard_outlive_the_kernel(browser, harbor, tmp_path
         expect(panel.locator(".pk-status")).to_have_text("Saved: accepted")
         page.keyboard.press("r")
         expect(panel.locator(".pk-counts")).to_contain_text("1 accepted · 1 rejected")
-        expect(page.locator(".jp-CodeCell")).to_have_count(2)  # JupyterLab's own "a" and "r" did not act
+        expect(page.locator(".jp-CodeCell")).to_have_count(3)  # JupyterLab's own "a" and "r" did not act
 
         restart_kernel(page)
         panel.locator(".pk-accept").click()
@@ -47,6 +48,12 @@ def test_decisions_made_by_keyboard_outlive_the_kernel(browser, harbor, tmp_path
         report = page.frame_locator(".jp-OutputArea iframe")
         report.locator(".cite a").first.click()
         expect(report.locator("li:target blockquote")).to_be_visible()
+
+        run_cell(page, 2)
+        inside = page.locator(".jp-CodeCell").nth(2)
+        expect(inside.locator(".pk-claim")).to_be_visible()
+        expect(inside.locator(".pk-static")).to_have_count(1)
+        expect(inside.locator(".pk-static")).to_be_hidden()
 
 
 def test_a_saved_report_leads_to_its_evidence_offline_and_without_javascript(browser, harbor, tmp_path):

@@ -127,6 +127,7 @@ def test_without_a_kernel_a_table_remains(page, monkeypatch):
     page.panel._ipython_display_()
     widget, table = outputs
     assert list(table) == ["text/html"]  # nbconvert would prefer a widget in the same output
+    assert "text/html" not in widget and table["text/html"].count("<table") == 1
     assert "£14.9 million" in table["text/html"] and "mathjax_ignore" in table["text/html"]
     assert widget["text/plain"] == "<ReviewPanel: 4 claims, 0 accepted, 0 rejected>"
 

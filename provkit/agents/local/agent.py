@@ -11,8 +11,8 @@ from provkit.agents.local.weighing import WHOLE, Candidate, Reader
 from provkit.figures.terms import terms
 from provkit.records.columns import Row
 from provkit.records.figure import CellEvidence
+from provkit.records.groups import grouped
 from provkit.records.memory import uncollected
-from provkit.records.source import Passage
 from provkit.store import Store
 from provkit.store.search import best_passages
 
@@ -49,16 +49,15 @@ def _widened(store: Store, brief: Brief) -> list[Candidate]:
 
 def _ranked(store: Store, brief: Brief) -> list[Candidate]:
     question = brief.question
-    hits: dict[str, list[Passage]] = {}
-    for passage in best_passages(store, replace(question, concepts=question.concepts or brief.background), _PASSAGES):
-        hits.setdefault(passage.source.key, []).append(passage)
+    passages = best_passages(store, replace(question, concepts=question.concepts or brief.background), _PASSAGES)
+    hits = grouped(passages, lambda passage: passage.source.key)
     if not question.concepts:  # "technical findings" names no word to search for, so short sources are read whole
         for key, (first, *_) in list(hits.items()):
             if not first.source.kind:
                 hits[key] = [first._replace(start=0, end=len(store.document_of(first.source).text))]
             elif brief.content_type == "news" and first.source.kind == "annual report":
                 del hits[key]
-    found = [one for passages in list(hits.values())[:_SOURCES] for one in Reader(store, brief, passages).candidates()]
+    found = [one for own in list(hits.values())[:_SOURCES] for one in Reader(store, brief, own).candidates()]
     found.sort(key=lambda one: (-one.direct, 0 if one.direct else -round(one.score, 1), *authority(one.row)))
     # Beside a source's own statement, the same bare label elsewhere nearly always hides a narrower scope.
     best = dict(sorted(((_when(one), _standing(one.row)) for one in found if one.direct), key=lambda pair: pair[1]))

@@ -31,9 +31,9 @@ def words_of(text: str | None) -> Words:
 
 @lru_cache(maxsize=1024)
 def _term_sets(phrases: tuple[str, ...]) -> frozenset[Words]:
-    return frozenset(
-        filter(None, (frozenset(read(p)) for p in phrases for read in (terms, content if "loss" in p else terms)))
-    )
+    """A loss is also looked for as the profit that it is the negative of."""
+    readings = (*map(terms, phrases), *(content(phrase) for phrase in phrases if "loss" in phrase))
+    return frozenset(frozenset(found) for found in readings if found)
 
 
 def _earns(concept: Concept, own: Words, nearby: Words) -> float:
