@@ -67,31 +67,30 @@ def read_left(amount: Quantity, text: str, floor: int, context: Context) -> bool
 
 
 _LETTER = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ӿ]")  # scripts that have no spaces may touch a number
+_NOT_A_MEASURE = r" ?(?:[ap]\.m\b|[ap]m\b|[AP]M\b|o'clock|-?min(?:ute)?s? read\b|% (?:CI\b|confidence|credible))"
 _AFTER = spaced(
-    rf"(?P<close>\))?(?:(?: ?|-(?=[a-z]{{2}}))(?P<scale>{SCALE}|{SCALE_PREFIX}|[km](?=b/d|bpd))"
+    rf"(?!{_NOT_A_MEASURE})(?P<close>\))?(?:(?: ?|-(?=[a-z]{{2}}))(?P<scale>{SCALE}|{SCALE_PREFIX}|[km](?=b/d|bpd))"
     r"(?![.][a-z]|/[sh]\b)(?:\.(?= ?(?:€|EUR|[a-z])))?)?"
-    r"(?:(?:(?<=s) of |(?<=[rsdh]) of an? |(?<=half) an? | ?|-)"  # "tens of dollars", "half a point"
+    r"(?:(?![,.;])(?:(?<=s) of |(?<=[rsdh]) of an? |(?<=half) an? | ?|-)"  # "tens of dollars", "half a point"
     rf"(?:(?P<currency>{CURRENCY_NAME}|{CURRENCY_SIGN}(?![A-Za-z]| ?\(?[0-9]))"
     rf"|(?![x×] ?[0-9])(?P<unit>{UNIT})))?"
 )
 _COMPARATIVE = spaced(rf" \({MINUS}?{NUMERAL}\)(?= ?(?:%|per ?cent|{SCALE}))")  # "EUR 12.4 (10.1) million"
 _RARE_CURRENCY = spaced(rf" (?P<name>(?:[A-Z][a-z]++ ){{1,2}}{any_of(LISTS['currency_nouns'])}|[A-Z]{{3}})\b")
-_NOT_A_MEASURE = spaced(
-    r" ?(?:[ap]\.m\b|[ap]m\b|[AP]M\b|o'clock|-?min(?:ute)?s? read\b|% (?:CI\b|confidence|credible))"
-)
+_NOTHING_MORE = re.compile(r"\x20?[.,;]|\s(?!per|an?\b|\w{1,4}[-−–⁻])[a-z]")  # no currency, rate or code can follow
 _JOINED = re.compile(rf"{_LETTER.pattern}|[:/][0-9]|[-‑][A-Z]|\([a-z]\)|-[0-9]++-[0-9]")
 
 
 def read_right(amount: Quantity, text: str, lower: str, context: Context) -> bool:
     """Take in a scale, a unit and a rate. False when the number is the head of a word, a code or a time."""
     end, bracketed = amount.end, amount.signed and "(" in text[amount.start : amount.end]
-    if _NOT_A_MEASURE.match(text, end):
-        return False
     if not bracketed and "(" in text[end : end + 13] and (comparative := _COMPARATIVE.match(text, end)):
         end = comparative.end()
-    if not (after := _AFTER.match(text, end)) or (not bracketed and after["close"]):
-        return True
+    if not (after := _AFTER.match(text, end)):
+        return False
     closed, scale, currency, spelling = after.groups()
+    if closed and not bracketed:
+        return True
     is_doubtful = scale and not (amount.unit or currency or after.start("unit") == after.end("scale"))
     if is_doubtful and scale.lower() == "mill":  # "12 Mill Lane"
         return True
@@ -113,6 +112,8 @@ def read_right(amount: Quantity, text: str, lower: str, context: Context) -> boo
     elif spelling and not amount.unit and not (text[end] == spelling == "s" and _is_decade(amount)):
         amount.end = after.end()
         amount.unit = _unit(amount, spelling, lower)
+    elif _NOTHING_MORE.match(text, amount.end):
+        return True
     elif rare := _RARE_CURRENCY.match(text, amount.end):
         code = currency_code(rare["name"]) if scale or " " in rare["name"] else None
         amount.unit, amount.end = (code, rare.end()) if code else (amount.unit, amount.end)

@@ -114,7 +114,7 @@ def _tail_end(tags: str, start: int, is_subject: bool) -> int:
         verbs = _VERBS.search(tail)
         cut = max(tail.rfind("i"), 0) if tail.endswith("o") else verbs.start() if verbs and not is_subject else None
         return start + len(tail[:cut].rstrip("dimBt"))
-    excluding = _EXCLUDING.match(tags, end)
+    excluding = following in ",j" and _EXCLUDING.match(tags, end)
     return excluding.end() if excluding else end
 
 
@@ -153,7 +153,7 @@ def _site(previous: Site, lead: Tagged, tail: Tagged, is_subject: bool, compared
     position, new_subject = 0, False
     if "K" in tags or "k" in tags:
         doubted = tags.rfind("K") > tags.rfind("k")
-    while run := _VERBS.search(tags, position):
+    while position < len(tags) and (run := _VERBS.search(tags, position)):
         gap = tags[position : run.start()]
         named = NO_PHRASE if gap[-1:] in "c," else _phrase_before(lead, position, position + len(gap.rstrip("tr")))
         if named is not NO_PHRASE:

@@ -170,7 +170,7 @@ def _fresh(site: Site, amount: Quantity) -> Measure:
 
 
 def _joined(phrases: list[Words]) -> Words:
-    return tuple(map(" ".join, filter(None, phrases))) if any(phrases) else ()
+    return tuple([" ".join(words) for words in phrases if words]) if any(phrases) else ()
 
 
 def _metric(site: Site, amount: Quantity, about: list[Words]) -> tuple[Words, list[Words]]:

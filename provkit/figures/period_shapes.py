@@ -221,15 +221,15 @@ _SPAN = r"(?:period|quarter|month|half|year)s?"
 
 @_rule(
     "earlier count span",
-    r"(?:a|one) (?P<unit>year|quarter|month) (?:earlier|ago|before|previously)\b",
-    rf"(?:same|corresponding|comparable) (?:prior(?: |-)year {_SPAN}|(?:[a-z-]++ )??{_SPAN} (?:of |in )?(?:the )?"
-    r"(?:(?:last|prior|previous) (?:fiscal |financial )?year|a year (?:earlier|ago)))",
-    rf"(?:prior|previous|preceding)(?: |-)(?:fiscal |financial )?(?P<unit>year|quarter|month)\b(?:(?: |-){_SPAN})?",
-    rf"year(?: |-)(?:ago|earlier|before)\b(?: {_SPAN})?",
-    r"(?<=the\s)(?P<unit>quarter|month) before(?= ?(?:[.,;)]|\Z))",
+    r"(?:a|one) (?P<unit>year|quarter|month) (?:earlier|ago|before|previously)\b"
+    rf"|(?:same|corresponding|comparable) (?:prior(?: |-)year {_SPAN}|(?:[a-z-]++ )??{_SPAN} (?:of |in )?(?:the )?"
+    r"(?:(?:last|prior|previous) (?:fiscal |financial )?year|a year (?:earlier|ago)))"
+    rf"|(?:prior|previous|preceding)(?: |-)(?:fiscal |financial )?(?P<prior>year|quarter|month)\b(?:(?: |-){_SPAN})?"
+    rf"|year(?: |-)(?:ago|earlier|before)\b(?: {_SPAN})?"
+    r"|(?<=the\s)(?P<before>quarter|month) before(?= ?(?:[.,;)]|\Z))",
 )
 def _earlier(match: re.Match[str], text: str) -> list[Shape]:
-    months = {"quarter": 3, "month": 1}.get(match.groupdict().get("unit", ""), 12)
+    months = {"quarter": 3, "month": 1}.get(match["unit"] or match["prior"] or match["before"], 12)
     return [Shape("earlier", _printed(match, text, 0), months=months)]
 
 
@@ -244,8 +244,11 @@ def _only_a_label(match: re.Match[str], text: str) -> list[Shape]:
 
 
 _BEFORE_AMOUNT = spaced(r"(?:[$€£¥₹#]|\b(?:about|than|nearly|almost|some|least|approximately|roughly|totall?ed)) ?$")
-_AFTER_AMOUNT = spaced(rf" ?(?:{UNIT}(?![-‑]|\s(?:end|on|over|to)\b)|{SCALE}|{CURRENCY_NAME})")
-_COUNTED = spaced(rf" {any_of(word_lists('numbers')['counted'])}\b")
+_AFTER_AMOUNT = spaced(
+    rf" ?(?=[^,.])(?:{UNIT}(?![-‑]|\s(?:end|on|over|to)\b)|{SCALE}|{CURRENCY_NAME}"
+    rf"|(?<=\s){any_of(word_lists('numbers')['counted'])}\b)"
+)
+_WHOLE_YEAR = Shape("year", "")
 _BEFORE_YEAR = spaced(r"(?:\b(?:in|of|for|the|its|our|their|during|since|by|and|year|constant|chained)|['’]s?|^) ?$")
 _IN_NAME = spaced(rf" (?=[A-Z])(?:[A-Z][\w-]*+ ){{0,3}}(?i:{any_of(_LISTS['named_by_year'])})\b(?<![\s][a-z]{{3}})")
 
@@ -256,7 +259,7 @@ _IN_NAME = spaced(rf" (?=[A-Z])(?:[A-Z][\w-]*+ ){{0,3}}(?i:{any_of(_LISTS['named
     rf"years? (?:ended )?(?P<year>{YEAR}{_SPLIT})",
 )
 def _marked_year(match: re.Match[str], text: str) -> list[Shape]:
-    return [Shape("year", "")]
+    return [_WHOLE_YEAR]
 
 
 @_rule("year plain_year", rf"(?P<year>{YEAR}{_SPLIT})[aefp]?(?![a-z])")
@@ -265,8 +268,7 @@ def _bare_year(match: re.Match[str], text: str) -> list[Shape]:
     window = start - 16, start
     if _BEFORE_AMOUNT.search(match.string, *window) or _IN_NAME.match(text, end):
         return []
-    counts = _AFTER_AMOUNT.match(text, end) or _COUNTED.match(text, end)
-    return [] if counts and not _BEFORE_YEAR.search(match.string, *window) else [Shape("year", "")]
+    return [] if _AFTER_AMOUNT.match(text, end) and not _BEFORE_YEAR.search(match.string, *window) else [_WHOLE_YEAR]
 
 
 _EDGE = spaced(
@@ -287,7 +289,8 @@ _OPENER = spaced(
     rf"{YEAR}(?:(?={DASH}|[/:'’]|\.[0-9]|w| ?[qhm][0-9]| (?:f[iu]|{_ORDINAL}))(?P<year>)|(?P<plain_year>))"
     r"|[0-9]{1,2}(?![0-9%,])(?:"
     rf"(?=-?(?: ?(?:month|week|year|fiscal|quarter)| and {_COUNT}(?: |-)(?:month|week)))(?P<length>)"
-    rf"|(?=[qh]|m ?[f0-9]|st|nd|rd|th|[-–/.][0-9]++(?:[-/.\s]|\Z)|\.?(?: |-){MONTH}| (?:and|to) [0-9])(?P<number>))))"
+    rf"|(?=[qh]|m ?[f0-9]|st|nd|rd|th|[-/.][0-9]++[-/.][0-9]|/[0-9]++\Z"
+    rf"|(?:(?:[-–]| and | to )[0-9]{{1,2}}(?:st|nd|rd|th)?)?\.?(?: |-){MONTH})(?P<number>))))"
 )
 
 

@@ -93,7 +93,7 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
     found = measures(sentence, amounts, times)
     if periods or setting.period:
         _borrow_periods(sentence, times, found, periods, setting, bool(context.subject))
-    if "the company" in lower:
+    if setting.company and "the company" in lower:
         setting.subject = setting.subject or setting.company
     source = cited_source(sentence)
     figures = []

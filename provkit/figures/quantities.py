@@ -194,7 +194,7 @@ def _is_figure(amount: Quantity, text: str) -> bool:
 # Read from the figure leftwards, since a match at one place is far quicker than a search.
 _BOUND_BACKWARDS = spaced(rf" ?({any_of(bound[::-1] for bound in _BOUNDS)})(?!(?<=[a-z])[a-z])")
 _TRAILING_BOUND = spaced(
-    r"(?P<more>\+(?![0-9/])| or (?:more|higher|above|greater|over)\b)| or (?:less|fewer|lower|below)\b"
+    r"(?P<plus>\+)(?![0-9/])| or (?:(?P<more>more|higher|above|greater|over)|less|fewer|lower|below)\b"
 )
 
 
@@ -209,5 +209,5 @@ def _read_bound(amount: Quantity, lower: str, earliest: int) -> None:
             amount.bound, amount.is_level = _BOUNDS[words], words in ("above", "below")
             start = start if tag_of(words) == "b" else opening
     if trailing := _TRAILING_BOUND.match(lower, end):
-        amount.bound, end = "at least" if trailing["more"] else "at most", trailing.end()
+        amount.bound, end = "at least" if trailing.lastgroup else "at most", trailing.end()
     amount.outer_start, amount.outer_end = start, end

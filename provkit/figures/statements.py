@@ -61,14 +61,14 @@ def _prose(document: Document, context: Context) -> Iterator[Statement]:
 
 def _sentences(document: Document, start: int, end: int, context: Context, setting: Setting) -> Iterator[Statement]:
     text = document.text
-    for first, last in sentence_spans(text, start, end):
-        if _has_number(sentence := text[first:last]):
-            for figure in sentence_figures(sentence, first, context, setting):
+    for first, last in sentence_spans(text, start, end) if _has_number(text[start:end]) else ():
+        if last - first == end - start or _has_number(text[first:last]):
+            for figure in sentence_figures(text[first:last], first, context, setting):
                 yield sentence_statement(document, first, last, figure)
 
 
 def _has_number(text: str) -> bool:
-    if _DIGIT.search(text):
+    if any(map(text.__contains__, "1203456789")):  # quicker than a pattern on long text
         return True
     lower = text.lower()
     return "a quarter of" in lower or not _NUMBER_WORDS.isdisjoint(lower.replace("-", " ").split())

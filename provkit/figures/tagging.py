@@ -97,7 +97,8 @@ def _opening_tag(word: str, following: str) -> str:
 
 
 _OWNED_LATER = re.compile(r"[nT]*+(?:o|[imB]d?n*N)")
-_UNSETTLED = re.compile("[lpUDabhfyRKnq](?:(?<![nq])|(?<=,n)(?=[dF])|(?<=[ft]n)(?=F)|(?<=Fq))")
+# Nouns are too common to stop at, so one that may be a verb is found by the tag after it.
+_UNSETTLED = re.compile("[lpUDabhfyRKdFq](?:(?<![dFq])|(?<=,n[dF])|(?<=[ft]nF)|(?<=Fq))")
 _SIZED = re.compile(r"dF[nlQ]{1,2}\Z")
 _WITHIN_PHRASE = re.compile(r"T?[nNp]")
 _BEFORE_FINITE_VERB = re.compile(r"(?:[ioBm][dwnNsoimBT]{0,20})?[ebUDh]")
@@ -162,7 +163,7 @@ def tag(text: str, spans: Sequence[tuple[int, int, str]]) -> Tagged:
         shape = _opening_tag(words[0], shape[1:12].replace("x", "") or "$") + shape[1:]
     settled = list(shape)
     for match in _UNSETTLED.finditer(shape):
-        index = match.start()
+        index = match.start() - (match[0] in "dF")
         settled[index] = _settled(words, shape, index)
     for match in _JOINED_NAME.finditer(shape) if "N" in shape else ():
         if (word := words[match.start(1)]) in ("&", "of", "plc") or word[0].isdigit():
