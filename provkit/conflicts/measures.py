@@ -12,6 +12,7 @@ from provkit.figures.units import convert, unit_named
 from provkit.records.figure import SCOPES
 
 Terms = frozenset[str]
+Sign = Literal["printed", "ignored", "negative", "either"]  # either: as printed, though tables differ on which
 Label = tuple[str, str, str, str]  # subject, metric, scope and unit
 
 _EITHER_WAY = re.compile(r"/?\((?:loss(?:es)?|deficit)\)/?|/loss\b|\bor\sloss\b", re.I)
@@ -42,7 +43,7 @@ class Meaning(NamedTuple):
     narrowing: Terms  # the words that only its scope gives
     scale: float  # from the printed unit to the base unit
     offset: float
-    sign: Literal["printed", "ignored", "negative"]
+    sign: Sign
     forecast: bool
     worldwide: bool  # said in so many words; a measure that names no region may be worldwide too
 
@@ -133,9 +134,11 @@ def lookalikes(labels: Iterable[Label]) -> dict[Label, str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _sign(metric: str, what: tuple[str, ...]) -> Literal["printed", "ignored", "negative"]:
-    if "change" in metric or _EITHER_WAY.search(metric):
+def _sign(metric: str, what: tuple[str, ...]) -> Sign:
+    if _EITHER_WAY.search(metric):
         return "printed"
+    if "change" in metric:
+        return "either" if _SIGNED.search(metric.lower()) or not known.OUTLAYS.isdisjoint(what) else "printed"
     if _LOSS.search(metric) or _CASH_USED.search(metric) or (_DEFICIT.search(metric) and not _SURPLUS.search(metric)):
         return "negative"
     return "ignored" if not known.OUTLAYS.isdisjoint(what) and known.TWO_WAY.isdisjoint(what) else "printed"

@@ -8,10 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from provkit.conflicts.measures import Meaning, Measure, lookalikes, meaning
+from provkit.conflicts.measures import Meaning, Measure, content, lookalikes, meaning
 from provkit.conflicts.origins import originators
 from provkit.conflicts.rows import TypedRow, typed_rows
-from provkit.records.figure import CellEvidence
+from provkit.conflicts.words import DEDUCTING
+from provkit.records.figure import NESTING, CellEvidence
 
 _ABOUT = 0.03  # how far from "about 100" a value may lie, however many digits are printed
 _FLOAT_ERROR = 1e-12
@@ -39,10 +40,18 @@ class Reading:
 
     def disagrees(self, other: "Reading") -> bool:
         """Whether both cannot be true: the more precise one does not round to the other, or lie inside it."""
+        if self.value == -other.value and self.cell and other.cell and (_either_sign(self) or _either_sign(other)):
+            return False
         gap = max(self.low - other.high, other.low - self.high)
         # "Revised from 300 to 290" is a change, though the one rounds to the other.
         stated = self.row.vintage != other.row.vintage and self.row.relevant_excerpt == other.row.relevant_excerpt != ""
         return gap > (0 if stated else max(self.slack, other.slack)) + abs(self.value) * _FLOAT_ERROR
+
+
+def _either_sign(reading: Reading) -> bool:
+    """Whether tables differ on its sign, as they do for a deduction, and for a rise in a cost or a loss."""
+    label = reading.cell.row.rpartition(NESTING)[2] if reading.cell else ""
+    return reading.meaning.sign == "either" or not DEDUCTING.isdisjoint(content(label)[:1])
 
 
 def readings_of(claims: pd.DataFrame) -> list[Reading]:
@@ -79,7 +88,7 @@ def _meaning(row: TypedRow, origin: str, namesake: str | None) -> Meaning | None
 
 def _reading(position: int, row: TypedRow, origin: str, meant: Meaning) -> Reading:
     ends = [row.value, row.value_high if math.isfinite(row.value_high) else row.value]
-    if meant.sign != "printed":
+    if meant.sign in ("ignored", "negative"):
         ends = [abs(end) if meant.sign == "ignored" else -abs(end) for end in ends]
     value, low, high = (end * meant.scale + meant.offset for end in (ends[0], min(ends), max(ends)))
     slack = (row.precision if row.precision >= 0 else _precision(row.value)) * meant.scale / 2

@@ -1,11 +1,15 @@
 """An annotated frame seen by comparison, and by measure and period."""
 
+import math
 from collections import Counter
+from collections.abc import Hashable
+from typing import NamedTuple
 
 import pandas as pd
 
 from provkit.conflicts.annotate import annotate_conflicts
 from provkit.conflicts.explanations import amount, period_name, shown
+from provkit.conflicts.measures import content
 from provkit.conflicts.readings import Reading, readings_of
 from provkit.conflicts.rows import texts
 from provkit.conflicts.timing import assign_periods, time_order
@@ -13,6 +17,7 @@ from provkit.records.columns import DISPUTED
 from provkit.records.groups import grouped
 from provkit.records.memory import uncollected
 
+_CHANGE = frozenset(content("change"))
 _SERIOUSNESS = ("conflict", "revision", "agreement")
 _COMPARISON = (
     "relation", "subject", "metric", "scope", "measurement_period", "figures", "gap", "sources", "origins",
@@ -40,34 +45,72 @@ def _figures(readings: list[Reading]) -> str:
     return " | ".join(dict.fromkeys(map(amount, chosen))) + (" | …" if is_cut else "")
 
 
+class _Comparison(NamedTuple):
+    rank: int  # in _SERIOUSNESS
+    id: str
+    readings: list[Reading]
+    lead: Reading
+    spread: float
+
+
 @uncollected()
 def comparisons(claims: pd.DataFrame) -> pd.DataFrame:
     """A row for each measure and period that several claims state, most serious first.
 
     Conflicts come before revisions, and those before agreements. Within each come first the headline measures (printed
-    often, under a short label) that moved by much for their subject. `gap` is the spread over the largest figure.
+    often, under a short label) that moved by much for their subject, and last those that only echo another.
+    `gap` is the spread over the largest figure.
     """
     claims = _annotated(claims)
     claims = claims[claims["relation"].isin(_SERIOUSNESS)]
     notes = {name: texts(claims, name) for name in _COMPARISON if name in claims}
-    ranked = []
-    groups = _by(claims, "comparison_id")
-    peers = grouped((readings[0] for readings in groups.values()), lambda r: (r.row.subject, r.measure.unit))
-    large = {key: sorted(abs(r.value) for r in same)[len(same) * 9 // 10] for key, same in peers.items()}
-    for comparison_id, readings in groups.items():
+    found = []
+    for comparison_id, readings in _by(claims, "comparison_id").items():
         rank = min(_SERIOUSNESS.index(notes["relation"][reading.position]) for reading in readings)
-        lead = _lead(readings)
         values = [reading.value for reading in readings]
-        spread = max(values) - min(values) if rank < 2 else 0.0
-        gap = spread and spread / max(map(abs, values))
-        row: dict[str, object] = {name: column[lead.position] or None for name, column in notes.items()}
-        row |= {"relation": _SERIOUSNESS[rank], "figures": _figures(readings), "gap": gap, "claims": len(readings)}
-        row["sources"] = len({reading.row.source_url for reading in readings})
-        size = large[readings[0].row.subject, readings[0].measure.unit]
-        moved = min(spread / size, 1) ** 0.5 if spread and size else 1
-        ranked.append(((rank, -moved * len(readings) / (len(lead.measure.words) + 1), comparison_id), row))
-    frame = pd.DataFrame([row for _, row in sorted(ranked, key=lambda item: item[0])], columns=list(_COMPARISON))
+        spread = max(values) - min(values) if _SERIOUSNESS[rank] in DISPUTED else 0.0
+        found.append(_Comparison(rank, comparison_id, readings, _lead(readings), spread))
+    rows = [
+        {name: column[lead.position] or None for name, column in notes.items()}
+        | {
+            "relation": _SERIOUSNESS[rank],
+            "figures": _figures(readings),
+            "gap": spread and spread / max(abs(reading.value) for reading in readings),
+            "sources": len({reading.row.source_url for reading in readings}),
+            "claims": len(readings),
+        }
+        for rank, _, readings, lead, spread in _echoes_last(_by_weight(found))
+    ]
+    frame = pd.DataFrame(rows, columns=list(_COMPARISON))
     return frame.astype({"gap": float, "sources": int, "claims": int, "origins": "Int64"})
+
+
+def _by_weight(found: list[_Comparison]) -> list[_Comparison]:
+    peers = grouped((one.lead for one in found), lambda lead: (lead.row.subject, lead.measure.unit))
+    large = {key: sorted(abs(lead.value) for lead in same)[len(same) * 9 // 10] for key, same in peers.items()}
+
+    def weight(one: _Comparison) -> float:
+        size = large[one.lead.row.subject, one.lead.measure.unit]
+        moved = math.sqrt(min(one.spread / size, 1)) if one.spread and size else 1
+        return moved * len(one.readings) / (len(one.lead.measure.words) + 1)
+
+    return sorted(found, key=lambda one: (one.rank, -weight(one), one.id))
+
+
+def _echoes_last(ranked: list[_Comparison]) -> list[_Comparison]:
+    """A dispute tells nothing new if it has an earlier one's figures, or is the change in a disputed level."""
+    disputed = {one.lead.measure.words for one in ranked if one.spread}
+    first: dict[Hashable, str] = {}
+
+    def echoes(one: _Comparison) -> bool:
+        if not one.spread:
+            return False
+        row, words = one.lead.row, one.lead.measure.words
+        figures = row.subject, row.period_end, row.unit, *sorted({abs(r.value) for r in shown(one.readings)[0]})
+        repeats = first.setdefault(figures, one.id) != one.id
+        return repeats or (words >= _CHANGE and words - _CHANGE in disputed)
+
+    return sorted(ranked, key=lambda one: (one.rank, echoes(one)))
 
 
 @uncollected()

@@ -4,7 +4,6 @@ import json
 import zlib
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Container
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, Self
@@ -71,13 +70,6 @@ class Ledger:
         """The rows whose sentence or cell starts in this span."""
         starts = self.columns["excerpt_start"]
         return range(bisect_left(starts, start), bisect_left(starts, end))
-
-    def narrowed(self, metric: Callable[[str | None], bool], ids: Container[str]) -> Self:
-        """The rows whose metric passes a test, and those with one of these ids."""
-        metrics = set(filter(metric, set(self.columns["metric"])))
-        pairs = zip(self.columns["metric"], self.columns["claim_id"], strict=True)
-        kept = [index for index, (name, claim) in enumerate(pairs) if name in metrics or claim in ids]
-        return type(self)({name: [column[index] for index in kept] for name, column in self.columns.items()})
 
     def to_bytes(self) -> bytes:
         """Each column as its distinct values and an index into them: a note or a period recurs thousands of times."""

@@ -228,3 +228,17 @@ def test_a_sentence_with_a_story_of_its_own_does_not_contradict_a_table():
 )
 def test_labels_with_nearly_the_same_words_are_two_measures(one, other):
     assert annotated(row(61, unit=None, **one), row(55, "b", unit=None, **other))["measure_id"].nunique() == 2
+
+
+@pytest.mark.parametrize(
+    ("metric", "relation"),
+    [("Ferry loss change", "agreement"), ("Fuel cost change", "agreement"), ("Revenue change", "revision")],
+)
+def test_tables_may_print_the_change_in_a_loss_or_cost_with_either_sign(metric, relation):
+    printings = cell(-4127, "Results", metric=metric), cell(4127, "Results", "2026-03-01", metric=metric)
+    assert relations(*printings) == [relation] * 2
+
+
+def test_a_deduction_may_be_printed_with_either_sign():
+    added = cell(2318, "Net debt", metric="Less: deposits") | {"metric": "deposits"}
+    assert relations(added, cell(-2318, "Net debt", "2026-03-01", metric="Deposits")) == ["agreement"] * 2

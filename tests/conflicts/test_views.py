@@ -24,6 +24,17 @@ def test_comparisons_put_the_most_serious_first():
     ]
 
 
+def test_a_dispute_that_only_echoes_another_comes_after_smaller_ones():
+    def revised(old, new, **fields):
+        return [row(old, **fields), row(new, published="2026-03-01", **fields)]
+
+    rows = revised(8101, 7201) + revised(8101, 7201, scope="all ports") + revised(311, 309, metric="fuel stock held")
+    rows += revised(9.1, 2.2, metric="revenue change", unit="%") + revised(3.1, 1.2, metric="rent change", unit="%")
+    ranked = comparisons(pd.DataFrame(rows)).fillna({"scope": ""})
+    labels = (ranked["metric"] + ranked["scope"]).tolist()
+    assert set(labels[:3]) == {"revenue", "rent change", "fuel stock held"}
+
+
 def test_the_grid_keeps_every_figure_under_its_period():
     grid = measure_grid(CLAIMS)
     assert grid.columns.tolist() == ["2023", "2024", "Period not stated"]
