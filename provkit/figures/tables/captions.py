@@ -10,6 +10,7 @@ from provkit.figures.context import Context
 from provkit.figures.dates import day_in
 from provkit.figures.periods import find_periods
 from provkit.figures.sentences import sentence_spans
+from provkit.figures.tables.cells import split_units
 from provkit.figures.tables.labels import NO_LABEL, Label, read_label
 from provkit.figures.tables.periods import NEVER, When, split_when
 from provkit.figures.tables.words import either, flat, has, is_a, pattern, trimmed
@@ -71,10 +72,13 @@ def labels_above(document: Document, table: Table, context: Context) -> tuple[li
             headed = block.kind == "heading" and bool(labels[-1].words)
             continue
         for start, end in sentence_spans(document.text, block.start, block.end)[-1:]:
-            sentence = read_label(flat(document.text[start:end]), context)
+            words = flat(document.text[start:end])
+            if not (_INTRODUCES.search(words) or split_units(words, context.dollar)[1]):
+                break
+            sentence = read_label(words, context)
             if headed:  # "The following tables show … (in millions):" reaches past the heading of each
-                labels += [sentence._replace(words="")] if sentence.text.endswith(":") else []
-            elif _INTRODUCES.search(sentence.text) or sentence.units:
+                labels += [sentence._replace(words="")] if words.endswith(":") else []
+            else:
                 labels.append(sentence)
         break
     return labels, False

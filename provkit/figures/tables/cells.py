@@ -83,7 +83,6 @@ def is_blank(text: str) -> bool:
     return len(text) < 16 and _BLANK.fullmatch(text) is not None
 
 
-@lru_cache(maxsize=1 << 14)
 def read_amount(text: str, decimal_comma: bool | None, dollar: str) -> Amount | None:
     """The amount that is the whole of a cell, or None for any other text."""
     if plain := _PLAIN.fullmatch(text):

@@ -43,15 +43,16 @@ class Dating:
         self._natures = [self._nature(line) for line in lines]
         self._spans: list[Period | None] = [None] * len(lines)
         self._roll_forward()
-        self._found: dict[tuple[When, int, Nature, bool, Period | None], Dated] = {}
+        self._found: dict[tuple[When, Nature, bool, Period | None], dict[int, Dated]] = {}
 
-    def of(self, row: int, column: int) -> Dated:
-        key = self._rows[row], column, self._natures[row], self._pinned[row], self._spans[row]
+    def of_row(self, row: int) -> dict[int, Dated]:
+        """The period in each column. Most rows of a table are dated alike."""
+        key = self._rows[row], self._natures[row], self._pinned[row], self._spans[row]
         if key not in self._found:
-            self._found[key] = self._resolve(*key)
+            self._found[key] = {column: self._resolve(column, *key) for column in self._columns}
         return self._found[key]
 
-    def _resolve(self, row: When, column: int, nature: Nature, pinned: bool, span: Period | None) -> Dated:
+    def _resolve(self, column: int, row: When, nature: Nature, pinned: bool, span: Period | None) -> Dated:
         when = row.within(self._columns[column]).within(self._corner)
         undated = not (when.year or when.whole)
         if span and undated:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -68,8 +69,9 @@ def panels_of(document: Document, table: Table, context: Context, carried: Heade
     panels, started = [Panel([], shift)], False
     for cells, indent, number in rows:
         entries = [
-            Entry(flat(words := text[start:end]), a + shift, b + shift, start, end, read_amount(words, comma, dollar))
-            for start, end, a, b in cells
+            Entry(words, first + shift, last + shift, start, end, amount)
+            for start, end, first, last in cells
+            for words, amount in [_read_cell(text[start:end], comma, dollar)]
         ]
         panel = panels[-1]
         if not _is_header(entries, panel, started, document.format == "pdf", context):
@@ -90,6 +92,11 @@ def panels_of(document: Document, table: Table, context: Context, carried: Heade
         carried = panel.header = _completed(panel, carried, context)
         _read_headers(panel, document.format != "pdf", context)
     return panels
+
+
+@lru_cache(maxsize=1 << 14)
+def _read_cell(text: str, decimal_comma: bool | None, dollar: str) -> tuple[str, Amount | None]:
+    return flat(text), read_amount(text, decimal_comma, dollar)
 
 
 def _is_alone(row: Row) -> bool:

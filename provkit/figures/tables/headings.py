@@ -35,6 +35,8 @@ def headings_over(document: Document) -> Iterator[str]:
 def _lists_siblings(table: Table, headings: deque[str], text: str) -> bool:
     """Whether the table sums up several sections, of which the last heading is only one."""
     *others, last = (heading.lower() for heading in headings)
+    if last not in text[table.start : table.end].lower():
+        return False
     cells = (cell for at, row in enumerate(table.rows) for cell in (row.cells if at < 3 else row.cells[:1]))
     labels = {text[cell.start : cell.end].lower().rstrip(":") for cell in cells}
     return last in labels and not labels.isdisjoint(set(others) - {last})
@@ -42,11 +44,13 @@ def _lists_siblings(table: Table, headings: deque[str], text: str) -> bool:
 
 def _is_taken_up(heading: str, prose: list[Block], text: str) -> bool:
     """Whether the heading is near, or numbered as a whole part is, or the last paragraphs still use a word of it."""
+    if _NUMBERED.match(heading):
+        return True
     lead = ""
     for block in reversed(prose):
         lead += f" {text[block.start : block.end]}"
         if len(lead) > _REACH:
-            lead = " ".join(lead.lower().split())
+            lead = lead.lower().replace("\n", " ")
             stems = (f" {word.removesuffix('s')[:5]}" for word in plain_words(heading) if terms(word))
-            return bool(_NUMBERED.match(heading)) or any(stem in lead for stem in stems)
+            return any(stem in lead for stem in stems)
     return True

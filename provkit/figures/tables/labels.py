@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from provkit.figures.context import Context
 from provkit.figures.tables.cells import Units, split_units
 from provkit.figures.tables.periods import NEVER, When, split_when
-from provkit.figures.tables.words import RAISED, either, has, may_have, pattern, trimmed
+from provkit.figures.tables.words import RAISED, either, has, likely_lists, pattern, trimmed
 from provkit.figures.units import unit_named
 from provkit.figures.vocabulary import spaced
 
@@ -82,11 +82,10 @@ def read_label(text: str, context: Context, in_row: bool = False) -> Label:
 
 @lru_cache(maxsize=1 << 13)
 def _kind(words: str, in_row: bool) -> tuple[Kind | None, str]:
-    lower = words.lower()
+    lower, likely = words.lower(), likely_lists(words)
     per = _PER.search(words) if "per" in lower else None
-    shares = pattern("share_count").search(words) if may_have("share_count", words) else None
-    may_count = may_have("headcount", words) or may_have("counted", words) or may_have("tallied", words)
-    count = _COUNT.search(words) if may_count else None
+    shares = pattern("share_count").search(words) if "share_count" in likely else None
+    count = _COUNT.search(words) if likely & {"headcount", "counted", "tallied"} else None
     if in_row and _STATES_NUMBER.search(words):  # "Shares issued — 515": the cell holds something else
         return None, ""
     if ("%" in lower or "cent" in lower or "cagr" in lower) and _PERCENT.search(words):
@@ -102,5 +101,5 @@ def _kind(words: str, in_row: bool) -> tuple[Kind | None, str]:
         return "headcount" if has("headcount", count[0]) else "counted", noun if noun.endswith("s") else ""
     if lower.startswith(("number of", "no. of")):
         return "headcount", ""
-    may_be_unscaled = may_have("unscaled", words) or "ebit" in lower or "equity" in lower
+    may_be_unscaled = "unscaled" in likely or "ebit" in lower or "equity" in lower
     return "unscaled" if may_be_unscaled and _UNSCALED.search(words) else None, ""

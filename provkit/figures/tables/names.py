@@ -20,6 +20,15 @@ class Names(NamedTuple):
     scope: str | None
 
 
+class About(NamedTuple):
+    """What a table's caption adds to the names of its cells."""
+
+    topic: str  # without "by country" or the like
+    of_entities: bool  # whether it had that
+    title: str  # as much of the topic as narrows a figure
+    heading: str
+
+
 _BY_ENTITY = re.compile(rf"(?i),? \b(?:by|for each|of selected) (?:{either('entity_column')}|countries|companies)")
 _BY_ANYTHING = re.compile(r"(?i),? \bby (?!operating|investing|financing)[a-z ,]{3,60}$")
 _LESS = re.compile(r"(?i)^(?:less|add back|add|plus|of which|thereof)\b(?! than):? ?")
@@ -32,27 +41,31 @@ _terms = lru_cache(maxsize=1 << 13)(lambda words: frozenset(terms(words)))
 
 
 @lru_cache(maxsize=1024)
+def _without_lead(words: str) -> str:
+    return _LESS.sub("", words) or words
+
+
+@lru_cache(maxsize=1024)
 def is_change(label: Label) -> bool:
     """Whether a column holds movements between its neighbours, and not a measure of its own."""
     rest, count = pattern("change").subn("", label.words)
     return bool(count) and len(label.words) < 40 and not has("measure", rest)
 
 
-@lru_cache(maxsize=256)
-def _title(topic: str, is_statement: bool) -> tuple[str, bool, str]:
-    """The topic without "by country" or the like, whether it had that, and what it adds to a cell's names."""
-    topic, of_entities = _BY_ENTITY.subn("", topic)
-    title = "" if is_statement and not has("equity_statement", topic) else _BY_ANYTHING.sub("", topic)
-    return topic, bool(of_entities), title
+def about_of(caption: Caption) -> About:
+    topic, of_entities = _BY_ENTITY.subn("", caption.topic)
+    title = "" if caption.is_statement and not has("equity_statement", topic) else _BY_ANYTHING.sub("", topic)
+    return About(topic, bool(of_entities), title, "" if caption.heading == caption.topic and title else caption.heading)
 
 
+@lru_cache(maxsize=1 << 12)  # a report repeats its tables for other periods
 def names_of(
     keys: tuple[tuple[Role, str], ...], sections: tuple[str, ...], column: tuple[str, ...], change: bool,
-    caption: Caption, subject: str | None,
+    about: About, subject: str | None,
 ) -> Names:  # fmt: skip
     """The metric is the nearest label that names a measure, and the other labels narrow it."""
-    topic, of_entities, title = _title(caption.topic, caption.is_statement)
-    row = [_LESS.sub("", words) or words for role, words in keys if role in ("metric", "label") and words]
+    topic, of_entities, title = about.topic, about.of_entities, about.title
+    row = [_without_lead(words) for role, words in keys if role in ("metric", "label") and words]
     narrowing = [words for role, words in keys if role in ("entity", "condition", "period") and words]
     headers = [
         words for words in column if not is_a("plain_column", words) and not (change and _ONLY_CHANGE.fullmatch(words))
@@ -71,7 +84,7 @@ def names_of(
     metric = next(filter(partial(has, "measure"), candidates), None)
     metric = metric or next(filter(None, (*labels, title, *column, *narrowing)), None)
     scope, said = [], set(_terms(metric or ""))
-    heading = "" if caption.heading == caption.topic and title else caption.heading
+    heading = about.heading
     for words in (*reversed(row), *narrowing, *headers, *reversed(sections), title, heading):
         if not words or words == metric:
             continue
@@ -84,21 +97,26 @@ def names_of(
 
 @lru_cache(maxsize=1 << 13)
 def _written(digits: str, places: int) -> str:
-    return f"{int(digits) / 10**places:,.{max(places, 0)}f}"
+    return f"{abs(int(digits)) / 10**places:,.{max(places, 0)}f}"
+
+
+@lru_cache(maxsize=256)
+def _around(unit: str | None, printed_unit: str | None, power: int) -> tuple[str, str]:
+    """What is written before and after a number."""
+    scale, (name, _, per) = _SCALE_NAMES.get(power, ""), (unit or "").partition("/")
+    if name in _SIGNS:
+        return _SIGNS[name], scale + (per and f" per {per}")
+    return "", scale + ("%" if name == "%" else name and f" {printed_unit or unit}")
 
 
 def claim_of(figure: Figure, amount: Amount | None, power: int) -> str:
-    """The cell as a sentence, such as "Acme: Revenue was $89,950 million (Year Ended June 30, 2017)"."""
+    """The cell as a sentence, such as "Acme: Revenue was $1,530 million (Year Ended June 30, 2024)"."""
     number = figure.value_text
     if amount:
-        number = _written(amount.digits.lstrip("-"), amount.decimals)
-        number += (f" to {_written(*amount.high)}" if amount.high else "") + _SCALE_NAMES.get(power, "")
-        unit, _, per = (figure.unit or "").partition("/")
-        if unit in _SIGNS:
-            number = f"{_SIGNS[unit]}{number}{per and f' per {per}'}"
-        elif unit:
-            number += "%" if unit == "%" else f" {amount.unit or figure.unit}"
-        number = f"{f'{figure.bound} ' if figure.bound else ''}{'-' if figure.value < 0 else ''}{number}"
+        sign, after = _around(figure.unit, amount.unit, power)
+        high = f" to {_written(*amount.high)}" if amount.high else ""
+        number = f"{'-' if figure.value < 0 else ''}{sign}{_written(amount.digits, amount.decimals)}{high}{after}"
+        number = f"{figure.bound} {number}" if figure.bound else number
     subject = f"{figure.subject}: " if figure.subject else ""
     scope = f" ({figure.scope})" if figure.scope else ""
     period = f" ({figure.period.label})" if figure.period else ""

@@ -184,12 +184,13 @@ def _has_ended(section: _Section, label: Label, indent: float, in_cents: bool) -
 
 def _with_parents(lines: list[Line]) -> list[Line]:
     """A label that repeats, or that reads like "% of sales", is about the last row that did neither."""
-    repeats = Counter((line.keys, line.sections) for line in lines)
+    places = [(*[label.text for label in line.sections], "", *[key[1].text for key in line.keys]) for line in lines]
+    repeats = Counter(places)
     rolls_forward = any(label.when.day for line in lines for _, label in line.keys)
     parent: tuple[Label, ...] = ()
     for index, line in enumerate(lines):
         label = line.label
-        repeated = line.keys and repeats[line.keys, line.sections] > 1 and not rolls_forward
+        repeated = line.keys and repeats[places[index]] > 1 and not rolls_forward
         if _HANGS.match(label.words) or (repeated and not _NAMES_ITS_SIZE.search(label.text)):
             lines[index] = line._replace(sections=(*line.sections, *parent))
         elif label.words:

@@ -13,7 +13,7 @@ from provkit.figures.tables.dating import REPORTS, Dating
 from provkit.figures.tables.headers import YEAR_CELL, Entry, Panel, panels_of
 from provkit.figures.tables.headings import headings_over
 from provkit.figures.tables.labels import NO_LABEL, Label, Vintage
-from provkit.figures.tables.names import Names, claim_of, is_change, names_of
+from provkit.figures.tables.names import about_of, claim_of, is_change, names_of
 from provkit.figures.tables.rows import Line, lines_of
 from provkit.figures.tables.units import Measuring
 from provkit.figures.tables.words import has, is_a
@@ -147,65 +147,65 @@ def _read(
     columns, dating = _columns(panel), Dating(panel, lines, caption, document.kind, context)
     measuring = Measuring(lines, _amounts(lines), caption, document.kind in REPORTS, context)
     title = caption.title if len(caption.title) < _LONGEST_LOCATOR_TITLE else caption.topic
-    page, place = None, ""
+    about, page, place = about_of(caption), None, ""
+    money = ("shares", "%", context.dollar) if document.kind else ("shares",)
     for index, line in enumerate(lines):
-        labels = (*line.sections, *(label for _, label in line.keys))
-        unit_words = measuring.start_row(line)
-        roles = tuple((role, label.words) for role, label in line.keys)
-        sections = tuple(label.words for label in line.sections if label.words)
-        row = NESTING.join(label.text for label in labels)
-        row_vintage = next((label.vintage for label in reversed(labels) if label.vintage), None)
+        labels = (*line.sections, *[label for _, label in line.keys])
+        unit_words, periods = measuring.start_row(line), dating.of_row(index)
+        roles = tuple([(role, label.words) for role, label in line.keys])
+        sections = tuple([label.words for label in line.sections if label.words])
+        row = NESTING.join([label.text for label in labels])
+        vintages = [label.vintage for label in labels if label.vintage] or [None]
         if not (page and page.start <= line.values[0].start < page.end):
             page, place = document.page_at(line.values[0].start), document.locate(line.values[0].start)
-        names: dict[tuple[tuple[str, ...], bool], Names] = {}  # columns that differ only in period share theirs
+        in_table = "".join([f", {part}" for part in (title, row) if part])
         for entry in line.values:
-            column = columns[entry.last]
+            column, (period, outlook) = columns[entry.last], periods[entry.last]
             unit, power = measuring.of(entry, column.label, column.units)
-            for number in _numbers(document.text, entry, unit, power, context):
-                if not entry.amount and _lacks_scale(number) and measuring.leaves_unscaled(column.units):
-                    number = (number[0], None, *number[2:])
-                period, outlook = dating.of(index, entry.last)
-                if (header := (column.words, column.change)) not in names:
-                    names[header] = names_of(roles, sections, *header, caption, context.subject)
-                subject, metric, scope = names[header]
+            if entry.amount:
+                numbers = _amount_as_number(document.text, entry, entry.amount, unit, power)
+            else:
+                numbers = _numbers_among_words(document.text, entry, measuring.is_scaled(column.units), context)
+            for number in numbers:
+                subject, metric, scope = names_of(roles, sections, column.words, column.change, about, context.subject)
                 scope = _with_outlook(scope, outlook) if outlook else scope
-                figure = Figure(*number, period, subject, metric, scope, column.vintage or row_vintage)
+                figure = Figure(*number, period, subject, metric, scope, column.vintage or vintages[-1])
                 claim = claim_of(figure, entry.amount, power)
                 where = place if table.sheet is None else _address(table.sheet, entry.last - panel.shift, line.number)
-                is_financial = unit == "shares" or (document.kind and unit in ("%", context.dollar))
                 yield Statement(
                     claim,
                     CellEvidence(caption.title, unit_words, column.printed, row, entry.text).text,
                     entry.start,
                     entry.end,
                     page.number if page else None,
-                    ", ".join(filter(None, (where, title, row, column.printed))),
-                    "financial" if is_financial else content_type(f"{title} {claim}", figure),
+                    f"{where}{in_table}, {column.printed}" if column.printed else where + in_table,
+                    "financial" if unit in money else content_type(f"{title} {claim}", figure),
                     figure,
                 )
-
-
-def _lacks_scale(number: _Number) -> bool:
-    return bool(_BARE_MONEY.fullmatch(number[4]))
 
 
 def _with_outlook(scope: str | None, outlook: str) -> str:
     return SCOPES.join((outlook, *(part for part in (scope or "").split(SCOPES) if part.lower() not in (outlook, ""))))
 
 
-def _numbers(text: str, entry: Entry, unit: str | None, power: int, context: Context) -> list[_Number]:
-    """A cell's one amount or, in a cell such as "36 V, 14 Ah", the figures that carry their own units."""
-    amount, start = entry.amount, entry.start
-    if not amount:
-        if len(entry.text) > LONGEST_CELL or not any(map(str.isdecimal, entry.text)):
-            return []
-        found = figures_in(text[start : entry.end], context)
-        return [one._replace(start=start + one.start, end=start + one.end)[:8] for one in found if one.unit]
+def _numbers_among_words(text: str, entry: Entry, is_scaled: bool, context: Context) -> list[_Number]:
+    """The figures that carry their own units in a cell such as "36 V, 14 Ah"."""
+    if len(entry.text) > LONGEST_CELL or not any(map(str.isdecimal, entry.text)):
+        return []
+    start, numbers = entry.start, []
+    for one in figures_in(text[start : entry.end], context):
+        is_unsure = is_scaled and _BARE_MONEY.fullmatch(one.value_text)  # the unit line may be meant for it, or not
+        if one.unit:
+            numbers.append((one.value, None if is_unsure else one.unit, start + one.start, start + one.end, *one[4:8]))
+    return numbers
+
+
+def _amount_as_number(text: str, entry: Entry, amount: Amount, unit: str | None, power: int) -> list[_Number]:
     if amount.high and YEAR_CELL.fullmatch(entry.text):
         return []
     if unit == "bp":
         unit, power = "pp", power - 2
-    exponent, end = power - amount.decimals, start + amount.length
+    exponent, start, end = power - amount.decimals, entry.start, entry.start + amount.length
     high = float(f"{amount.high[0]}e{power - amount.high[1]}") if amount.high else None
     value, step = float(f"{amount.digits}e{exponent}"), float(f"1e{exponent}")
     return [(value, unit, start, end, text[start:end], step, high, amount.bound)]

@@ -74,8 +74,7 @@ class Measuring:
             mark = "%" if mark in (None, UNSURE) else mark  # printed on the row's first cell only
         return self._unit(amount, (column, self._row, *self._outer), mark, column_line or self._line)
 
-    def leaves_unscaled(self, column_line: Units | None) -> bool:
-        """Whether a unit line gives this row a scale, which a sum of money among other words may or may not have."""
+    def is_scaled(self, column_line: Units | None) -> bool:
         return bool((column_line or self._line).power)
 
     def _unit(self, amount: Amount, labels: tuple[Label, ...], mark: str | None, line: Units) -> tuple[str | None, int]:

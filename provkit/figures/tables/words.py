@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-from provkit.figures.vocabulary import any_of, lowered, word_set
+from provkit.figures.vocabulary import any_of, load, lowered, word_set
 
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳ˒*†‡§"
 _EDGES = " ,;:.-–—/|&"
@@ -27,32 +27,35 @@ def _spellings(key: str) -> frozenset[str]:
 
 
 @cache
-def _first_words(key: str) -> frozenset[str]:
-    return frozenset(_WORD_OR_MARK.findall(entry)[0] for entry in _spellings(key))
+def _lists_by_first_word() -> dict[str, set[str]]:
+    lists: dict[str, set[str]] = {}
+    for key in load("tables"):
+        for entry in _spellings(key):
+            lists.setdefault(_WORD_OR_MARK.findall(entry)[0], set()).add(key)
+    return lists
 
 
 @lru_cache(maxsize=1 << 13)
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(_WORD_OR_MARK.findall(lowered(text)))
-
-
-def may_have(key: str, text: str) -> bool:
-    """Whether the text has the first word of some entry: a test many times quicker than a search."""
-    return not _first_words(key).isdisjoint(_words(text))
+def likely_lists(text: str) -> frozenset[str]:
+    """The lists with an entry whose first word is in the text. Only those need a search, which is far slower."""
+    lists = _lists_by_first_word()
+    return frozenset().union(*filter(None, map(lists.get, _WORD_OR_MARK.findall(lowered(text)))))
 
 
 @lru_cache(maxsize=1 << 15)
 def has(key: str, text: str) -> bool:
-    return may_have(key, text) and pattern(key).search(text) is not None
+    return key in likely_lists(text) and pattern(key).search(text) is not None
 
 
+@lru_cache(maxsize=1 << 14)
 def is_a(key: str, text: str) -> bool:
     return lowered(text.strip(" .:")) in _spellings(key)
 
 
 def trimmed(text: str) -> str:
     """What is left of a label once parts of it have been cut out."""
-    return " ".join(_EMPTY_BRACKETS.sub(" ", text).split()).strip(_EDGES).replace(" ,", ",")
+    text = _EMPTY_BRACKETS.sub(" ", text) if "(" in text or "[" in text else text
+    return " ".join(text.split()).strip(_EDGES).replace(" ,", ",")
 
 
 def flat(text: str) -> str:

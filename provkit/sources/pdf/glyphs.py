@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise, repeat
 from math import pi
-from operator import neg
 from typing import Any, Self
 
 import pypdfium2
@@ -123,15 +122,19 @@ class Glyphs:
 
     def boxes(self, indices: Sequence[int], turns: int = 0) -> list[Box]:
         """The characters' boxes, as high as their font, on the page turned so that their text is upright."""
+        return list(zip(*self._edges(indices, turns), strict=True))
+
+    def _edges(self, indices: Sequence[int], turns: int) -> tuple[list[float], list[float], list[float], list[float]]:
+        """The same as a list for each side, which is quicker where few of the boxes are wanted whole."""
         values: list[float] = []
         for first in range(0, len(indices), _BATCH):
             batch = indices[first : first + _BATCH]
             deque(map(_loose_box, repeat(self._address), batch, _SLOTS), 0)
             values += _FLOATS[: 4 * len(batch)].tolist()
-        boxes = list(zip(values[::4], map(neg, values[1::4]), values[2::4], map(neg, values[3::4]), strict=True))
+        left, top, right, bottom = values[::4], _negated(values[1::4]), values[2::4], _negated(values[3::4])
         for _ in range(turns):
-            boxes = [(top, -right, bottom, -left) for left, top, right, bottom in boxes]
-        return boxes
+            left, top, right, bottom = top, _negated(right), bottom, _negated(left)
+        return left, top, right, bottom
 
     def emphasised(self, index: int) -> bool:
         """Whether a character is in bold or italic type."""
@@ -141,9 +144,13 @@ class Glyphs:
 
     def pieces(self) -> list[list[Piece]]:
         """The pieces for each direction that text runs in, the commonest first."""
+        spans = [line.span() for line in _LINE.finditer(self.text)]
+        angles = [_angle(self._address, start) for start, _ in spans]
+        if spans and not any(angles):
+            return [self._pieces(spans, 0)]
         by_turns: dict[int, list[tuple[int, int]]] = {}
-        for line in _LINE.finditer(self.text):
-            by_turns.setdefault(round(_angle(self._address, line.start()) * 2 / pi) % 4, []).append(line.span())
+        for span, angle in zip(spans, angles, strict=True):
+            by_turns.setdefault(round(angle * 2 / pi) % 4, []).append(span)
         directions = sorted(by_turns.items(), key=lambda item: sum(start - end for start, end in item[1]))
         return [self._pieces(spans, turns) for turns, spans in directions]
 
@@ -152,13 +159,17 @@ class Glyphs:
         firsts, lasts = self.boxes(starts, turns), self.boxes([end - 1 for _, end in spans], turns)
         self._raise_marks(spans, starts, firsts, lasts, turns)
         text = self.text
-        pieces, prose = [], []
+        pieces, prose, tails = [], [], []
         for (start, end), (left, top, _, bottom), (_, last_top, right, _) in zip(spans, firsts, lasts, strict=True):
             line = Piece(text[start:end], left, top, right, bottom, start, end)
             height = bottom - top
-            dense = end - start > 45 and right - left < 0.47 * height * (end - start) and abs(top - last_top) < 1
-            if dense and text[end - 1] not in _MAY_END_A_ROW:
+            dense = right - left < 0.47 * height * (end - start) and abs(top - last_top) < 1
+            if dense and end - start > 45 and text[end - 1] not in _MAY_END_A_ROW:
                 prose.append(line)
+            elif top == last_top and (
+                " " not in line.text or (dense and text[start].islower() and text[end - 1] == ".")
+            ):
+                tails.append(line)  # one word, or the last line of a paragraph
             else:
                 pieces.append(line)
         # Columns printed line by line across the page look like prose until a line is measured.
@@ -169,7 +180,7 @@ class Glyphs:
             b.start - a.end < 2 and len(a.text) > 30 < len(b.text) and a.right < b.left for a, b in pairwise(pieces)
         ):
             prose = self._split(prose, turns)
-        return pieces + prose
+        return pieces + prose + tails
 
     def _split(self, lines: list[Piece], turns: int) -> list[Piece]:
         """The lines, cut wherever the next word is further off than a space would put it."""
@@ -182,32 +193,37 @@ class Glyphs:
                     ends.append(position + length - 1)
                 position += length + 1
             counts.append(len(starts))
-        firsts, lasts = self.boxes(starts, turns), self.boxes(ends, turns)
+        lefts, tops, rights, bottoms = self._edges(starts + ends, turns)
+        count = len(starts)
         # Most words follow the one before by an ordinary space, and need no more thought.
-        unusual = {
+        neighbours = zip(
+            range(1, count), lefts[1:], tops[1:], bottoms[1:], rights[count:], bottoms[count:], strict=False
+        )
+        unusual = [
             word
-            for word, ((left, top, _, bottom), before) in enumerate(zip(firsts[1:], lasts, strict=False), 1)
-            if not 0.04 * (bottom - top) < left - before[2] < 0.42 * (bottom - top) or bottom != before[3]
-        }
+            for word, left, top, bottom, right_before, bottom_before in neighbours
+            if bottom != bottom_before or not 0.04 * (bottom - top) < left - right_before < 0.42 * (bottom - top)
+        ]
         text, pieces, first, kept, ending = self.text, [], 0, "", set(counts)
         start = starts[0] if starts else 0
-        for word in sorted(unusual | ending):
-            left, top, _, bottom = firsts[first]
-            before, height, end = lasts[word - 1], bottom - top, ends[word - 1] + 1
+        for word in sorted(ending.union(unusual)):
+            top, bottom, before = tops[first], bottoms[first], count + word - 1
+            height, end = bottom - top, ends[word - 1] + 1
             if word not in ending:
-                box = firsts[word]
-                gap = box[0] - before[2]
-                near = gap < 0.42 * height or (gap < 0.65 * height and _is_typewriter_space(before, box))
-                if near and gap > -height and abs(box[3] - bottom) < 0.6 * height:
+                gap = lefts[word] - rights[before]
+                near = gap < 0.42 * height or (
+                    gap < 0.65 * height and all(abs(gap - rights[at] + lefts[at]) < 0.02 for at in (word, before))
+                )  # a typewriter's space is just as wide as its characters
+                if near and gap > -height and abs(bottoms[word] - bottom) < 0.6 * height:
                     if -0.01 * height < gap < 0.04 * height:  # PDFium reports spaces that take up no room
                         kept, start = kept + text[start:end], starts[word]
                     continue
-            if before[3] - before[1] > height:  # it opens with a raised mark
-                top, bottom = before[1], before[3]
-            pieces.append(
-                Piece(" ".join((kept + text[start:end]).split()), left, top, before[2], bottom, starts[first], end)
-            )
-            if word < len(starts):
+            if bottoms[before] - tops[before] > height:  # it opens with a raised mark
+                top, bottom = tops[before], bottoms[before]
+            kept += text[start:end]
+            kept = " ".join(kept.split()) if "  " in kept else kept
+            pieces.append(Piece(kept, lefts[first], top, rights[before], bottom, starts[first], end))
+            if word < count:
                 first, kept, start = word, "", starts[word]
         return pieces
 
@@ -218,6 +234,8 @@ class Glyphs:
         digits = [digit.start() for digit in _LAST_DIGIT.finditer(self.text, starts[0], spans[-1][1])]
         for index, box in zip(digits, self.boxes(digits, turns), strict=True):
             line = bisect_right(starts, index) - 1
+            if box[3] == firsts[line][3] == lasts[line][3]:
+                continue
             if box[3] > firsts[line][3] - 1 and box[3] > lasts[line][3] - 1 and not _is_lowered(box, firsts[line]):
                 continue
             start, end = max(spans[line][0], index - 12), min(spans[line][1], index + 12)
@@ -238,15 +256,13 @@ class Glyphs:
                 self.text = self.text[:start] + self.text[start:end].translate(_LOWERED) + self.text[end:]
 
 
+def _negated(values: list[float]) -> list[float]:
+    return [-value for value in values]
+
+
 def _is_lowered(box: Box, line: Box) -> bool:
     height = line[3] - line[1]
     return 0.05 * height < box[3] - line[3] < 0.6 * height and box[3] - box[1] < 0.85 * height
-
-
-def _is_typewriter_space(before: Box, after: Box) -> bool:
-    """Whether the gap between two characters is just as wide as each of them."""
-    gap = after[0] - before[2]
-    return abs(gap - after[2] + after[0]) < 0.02 and abs(gap - before[2] + before[0]) < 0.02
 
 
 def is_raised(top: float, bottom: float, line_top: float, line_bottom: float) -> bool:

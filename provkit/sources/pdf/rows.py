@@ -34,6 +34,10 @@ def is_value(text: str) -> bool:
     return _VALUE.fullmatch(text) is not None
 
 
+def _is_figure(text: str) -> bool:
+    return is_value(text) and not HEADER_NUMBER.fullmatch(text)
+
+
 class Row:
     """A line as cells. It is `body` if it has a figure set apart from what comes before."""
 
@@ -45,11 +49,12 @@ class Row:
         self.spans: list[Span] = []
         if len(line.pieces) > 1:
             self.cells = cells = _cells(line)
-            gaps = [after.left - before.right for before, after in pairwise(line.pieces)]
-            if len(line.pieces[0].text) < 3 < len(line.pieces[1].text) and not is_value(line.pieces[1].text):
-                del gaps[0]  # after a bullet
-            if max(gaps, default=0) > (0.7 if len(cells) > 2 else 0.9) * line.height:
-                self.body = any(is_value(cell.text) and not HEADER_NUMBER.fullmatch(cell.text) for cell in cells[1:])
+            pieces, apart = line.pieces, (0.7 if len(cells) > 2 else 0.9) * line.height
+            if len(pieces[0].text) < 3 < len(pieces[1].text) and not is_value(pieces[1].text):
+                pieces = pieces[1:]  # after a bullet
+            self.body = any(_is_figure(cell.text) for cell in cells[1:]) and any(
+                after.left - before.right > apart for before, after in pairwise(pieces)
+            )
 
 
 def _cells(line: Line) -> list[Piece]:
@@ -61,8 +66,8 @@ def _cells(line: Line) -> list[Piece]:
             if before and (
                 (len(before.text) < 6 and _OPENER.fullmatch(before.text) and is_value(part.text))
                 or (
-                    _CLOSER.fullmatch(part.text)
-                    and part.left - before.right < 2 * line.height
+                    part.left - before.right < 2 * line.height
+                    and _CLOSER.fullmatch(part.text)
                     and is_value(before.text)
                 )
             ):
