@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 from provkit.figures.numbers import NUMBER_WORDS, NUMERAL, SCALES, read_numeral
@@ -40,7 +39,6 @@ class Quantity:
         return (len(code) == 3 and code.isupper()) or code in ("cents", "pence")
 
 
-@lru_cache(maxsize=4096)
 def scaled(number: float, power: int) -> float:
     """The number times a power of ten, without the noise of binary arithmetic."""
     return float(f"{number * 10.0**power:.15g}") if power else number
@@ -103,7 +101,7 @@ def _in_digits(match: re.Match[str], decimal_comma: bool | None) -> Quantity | N
     if exponent:
         digits, decimals = digits if match["ten"] is None else "1", decimals - int(exponent.translate(_RAISED))
     if decimals:
-        return Quantity(start, end, float(f"{digits}e{-decimals}"), scaled(1.0, -decimals))
+        return Quantity(start, end, float(f"{digits}e{-decimals}"), float(f"1e{-decimals}"))
     return Quantity(start, end, float(digits), _last_digit(digits))
 
 

@@ -4,23 +4,25 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from provkit.figures.amounts import TIME_UNITS
 from provkit.figures.context import Context
 from provkit.figures.periods import find_periods, period_key
 from provkit.figures.sentences import sentence_spans
+from provkit.figures.tagging import tag_of
 from provkit.figures.terms import terms
 from provkit.figures.vocabulary import listed, load, lowered, spaced, word_set
 from provkit.records.document import Block, Document
 from provkit.records.figure import WEEK, Figure, Period, Statement
 
-_RESTATES, _REASON, _EARLIER, _EFFECT, _WHOLE, _UNREAL, _DEFINES, _METHOD = (
+_RESTATES, _REASON, _EARLIER, _EFFECT, _WHOLE, _UNREAL, _DEFINES, _METHOD, _REPORT = (
     spaced(load("notes")[name])
-    for name in ("restates", "reason", "earlier", "effect", "whole", "unreal", "defines", "method")
+    for name in ("restates", "reason", "earlier", "effect", "whole", "unreal", "defines", "method", "report")
 )
 _CUES, _PARTS = listed(load("notes")["cues"]), listed(load("notes")["parts"])
-_EVERYTHING = word_set("notes", "everything")
+_EVERYTHING, _UNNARROWING = word_set("notes", "everything"), word_set("notes", "unnarrowing")
 _LONGEST, _MOST = 700, 200  # characters in a note, and notes in a document
 
 
@@ -54,7 +56,7 @@ def with_notes(statements: Sequence[Statement], document: Document, context: Con
     @cache
     def concerning(metric: str) -> list[tuple[_Note, bool]]:
         words = frozenset(terms(metric)) - {"total"}
-        return [(note, named) for note in notes if (named := bool(words) and words <= note.topic) or note.whole]
+        return [(note, named) for note in notes if (named := _names(note, words)) or note.whole]
 
     @cache
     def fitting(metric: str, in_period: frozenset[int]) -> list[tuple[_Note, bool]]:
@@ -102,7 +104,8 @@ def _read(sentence: str, start: int, block: Block, context: Context) -> _Note | 
     if _RESTATES.search(lower):
         if _UNREAL.search(lower):
             return None
-        periods = tuple(period for _, _, period in find_periods(sentence, context))
+        named = find_periods(sentence, context)
+        periods = tuple(period for first, _, period in named if not _REPORT.search(lower, first - 30, first))
         earlier, explained = bool(_EARLIER.search(lower)), bool(_REASON.search(lower))
         part = next((part for part in _PARTS if part in lower.replace("-", " ")), "")
         # Reclassifying moves amounts between some lines, so says nothing about a line that it does not name.
@@ -117,6 +120,17 @@ def _read(sentence: str, start: int, block: Block, context: Context) -> _Note | 
         words = " ".join(word for word in match["topic"].split() if word not in _EVERYTHING)
         return _Note("method", sentence, start, block, frozenset(terms(words)), not (words or context.subject))
     return None
+
+
+def _names(note: _Note, measure: frozenset[str]) -> bool:
+    """Whether a note names the measure. A restatement of "intangible assets" is not about "assets"."""
+    if not (measure and measure <= note.topic):
+        return False
+    if len(measure) > 1 or note.kind != "restatement":
+        return True
+    pairs = pairwise(["the", *note.text.lower().split()])
+    before = [last for last, word in pairs if measure == set(terms(word))]
+    return not before or any(word in _UNNARROWING or not word[-1].isalpha() or tag_of(word) != "n" for word in before)
 
 
 def _latest(statements: Sequence[Statement]) -> date | None:

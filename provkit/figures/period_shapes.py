@@ -237,7 +237,7 @@ def _earlier(match: re.Match[str], text: str) -> list[Shape]:
     "near marked span",
     r"(?:last|this|next) (?:month|quarter)\b|yesterday|full(?: |-)year\b(?! [0-9f])|year(?: |-)to(?: |-)date|ytd\b",
 )
-@_rule("season", rf"{_SEASON}(?: of | |-){YEAR}{_SPLIT}")
+@_rule("season", rf"{_SEASON}(?: of | |-){YEAR}{_SPLIT}\b")
 def _only_a_label(match: re.Match[str], text: str) -> list[Shape]:
     """Words that only the date of publication can date, or that are too loose to have days: "late 2024"."""
     return [Shape("fixed", _printed(match, text, 0))]

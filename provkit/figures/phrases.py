@@ -72,7 +72,6 @@ def read_phrase(words: Words, tags: str) -> Phrase:
     return Phrase(head, owners + places, qualifiers, about, changes, direction, "w" in tags, tags[0] == "o")
 
 
-@lru_cache(maxsize=8192)
 def _part(words: Words, tags: str) -> tuple[Words, Words, Words, Words]:
     """The ordinary words, names, possessors and qualifiers. Capitals alone don't make "Net Sales" a name."""
     names: Words = ()

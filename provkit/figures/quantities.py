@@ -46,9 +46,9 @@ def quantities(text: str, lower: str, periods: Sequence[Mention], context: Conte
 def _amounts(text: str, lower: str, periods: Sequence[Mention], context: Context) -> list[Quantity]:
     """Each number that stands by itself, outside the periods, and is not part of a word, a code or a time."""
     found, padded = [], f" {lower}"
-    position, ahead = 0, [*periods[::-1]]
+    position, ahead = 0, list(reversed(periods))
     while first := FIRST_CHARACTER.search(padded, position and position + 1):
-        start = first.start() - (not first[1])
+        start = first.start() - (not first[1])  # the padding offsets the character that comes before a word
         while ahead and ahead[-1].end <= start:
             ahead.pop()
         if ahead and ahead[-1].start <= start:
@@ -104,10 +104,8 @@ def _is_move(before: list[str], shares_unit: bool) -> bool:
     if before[-1:] == ["from"] or before[-3::2] == ["from", "to"]:
         return not any(word.startswith(("rang", "vary", "varie", "anywhere", "operat")) for word in before[-4:])
     if before[-1:] == ["by"] and not shares_unit:  # "raised its forecast by X to Y", but not "could cut it by X to Y"
-        words = " ".join(before).rpartition(", ")[2].split()
-        if {"f", "K"}.isdisjoint(tag_of(word) for word in words if word not in WORDS["forecasts"]) and any(
-            map(_has_moved, words)
-        ):
+        words = set(" ".join(before).rpartition(", ")[2].split()) - WORDS["forecasts"]
+        if {"f", "K"}.isdisjoint(map(tag_of, words)) and any(map(_has_moved, words)):
             return True
     kept = (word for word in before if word not in ("by", "or") and not word.rstrip(",").endswith(("%", "ly")))
     *_, auxiliary, verb = ["", "", *kept]
@@ -115,7 +113,7 @@ def _is_move(before: list[str], shares_unit: bool) -> bool:
 
 
 def _has_moved(word: str) -> bool:
-    return word in ("cut", "raised") or (tag_of(word) in "UD" and word.endswith("ed"))
+    return word in WORDS["moved"] or (tag_of(word) in "UD" and word.endswith("ed"))
 
 
 def _rate_at(text: str, position: int) -> str:

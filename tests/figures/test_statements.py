@@ -68,3 +68,17 @@ def test_a_studys_method_reaches_its_figures():
 def test_new_accounting_guidance_is_a_cause_and_revised_guidance_is_not():
     assert noted(ACCOUNTS + "Prior periods have been restated because of new accounting guidance.") == {398e6, 110e6}
     assert noted(ACCOUNTS + "We revised our revenue guidance for 2024 because demand fell.") == set()
+
+
+def test_a_restatement_of_a_narrower_measure_does_not_reach_the_wider_one():
+    assert noted(ACCOUNTS + "Licence revenue for 2024 has been restated because of an error.") == set()
+
+
+def test_the_year_of_a_report_that_restated_figures_is_not_itself_restated():
+    assert noted(ACCOUNTS + "In our annual report for 2024, we restated revenue for 2023 to fix an error.") == set()
+
+
+def test_the_note_that_gives_the_reason_beats_one_that_points_to_it():
+    pointer = "Revenue for 2024 reflects the restatement of our accounts. "
+    found = statements(ACCOUNTS + pointer + "Prior periods have been restated because of an error.")
+    assert {s.source_note[:13] for s in found if s.source_note} == {"Prior periods"}
