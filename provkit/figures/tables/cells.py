@@ -56,7 +56,7 @@ _BOUNDS: dict[str, Bound] = {
     **dict.fromkeys(("<", "≤", "<=", "up to", "under", "max."), "at most"),
 }
 _CURRENCY = rf"(?:{CURRENCY_SIGN}|[A-Z]{{3}}(?![A-Za-z]))"
-_MARKS = rf"(?: ?(?:⁽[^⁾]{{1,8}}⁾|[{RAISED}₀-₉]|[(\[][a-z0-9][)\]]|\[[a-z ]{{2,12}}\])| [perb]\b){{0,8}}"
+MARKS = rf"(?: ?(?:⁽[^⁾]{{1,8}}⁾|[{RAISED}₀-₉]|[(\[][a-z0-9][)\]]|\[[a-z ]{{2,12}}\])| [perb]\b){{0,8}}"
 _SPREAD = (
     r"(?: ?(?:±|\+/-) ?[0-9.,]++ ?%?| ?[(\[][-−0-9][-−–0-9.,;%\sto]{1,30}[)\]])?"  # a tolerance, share or interval
 )
@@ -65,7 +65,7 @@ _AMOUNT = spaced(
     rf"(?P<after>[(+]|{MINUS})? ?(?P<low>{NUMERAL})"
     rf"(?: ?%? ?(?:[-–—~]|to) ?(?:{CURRENCY_SIGN})?(?P<high>\+?{NUMERAL}))?(?P<plus>\+)? ?\)??"
     rf"(?: ?(?P<scale>{SCALE}))??(?: ?(?:(?P<unit>{UNIT})|(?P<code>{_CURRENCY}|{CURRENCY_NAME})))?"
-    rf"(?:(?: ?/ ?| per )(?P<per>[A-Za-z]{{1,12}}))? ?\)?){_SPREAD}{_MARKS}"
+    rf"(?:(?: ?/ ?| per )(?P<per>[A-Za-z]{{1,12}}))? ?\)?){_SPREAD}{MARKS}"
 )
 _FULL_WIDTH = str.maketrans(
     "０１２３４５６７８９，．－（）△", "0123456789,.-()-"
@@ -73,7 +73,7 @@ _FULL_WIDTH = str.maketrans(
 _SCIENTIFIC = re.compile(r"(-?[0-9])(?:\.([0-9]{1,17}))?[eE]([-+]?[0-9]{1,2})")
 _PLAIN = re.compile(r"(\$ ?)?(\()?([0-9][0-9,.]{0,24})(?(2)\))")
 _BLANK = spaced(
-    rf"(?:{CURRENCY_SIGN})? ?\(?(?:[-–—−‒―]{{1,3}}|(?i:{any_of(word_set('tables', 'blank'))}))\)? ?%?{_MARKS}"
+    rf"(?:{CURRENCY_SIGN})? ?\(?(?:[-–—−‒―]{{1,3}}|(?i:{any_of(word_set('tables', 'blank'))}))\)? ?%?{MARKS}"
 )
 LONGEST_CELL = 60
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 from functools import reduce
+from itertools import pairwise
 
 from provkit.figures.context import Context
 from provkit.figures.tables.captions import Caption, lent
@@ -43,6 +44,7 @@ class Dating:
         self._natures = [self._nature(line) for line in lines]
         self._spans: list[Period | None] = [None] * len(lines)
         self._roll_forward()
+        self._column_spans = self._roll_across()
         self._found: dict[tuple[When, Nature, bool, Period | None], dict[int, Dated]] = {}
 
     def of_row(self, row: int) -> dict[int, Dated]:
@@ -55,7 +57,7 @@ class Dating:
     def _resolve(self, column: int, row: When, nature: Nature, pinned: bool, span: Period | None) -> Dated:
         when = row.within(self._columns[column]).within(self._corner)
         undated = not (when.year or when.whole)
-        if span and undated:
+        if undated and (span := span or self._column_spans.get(column)):
             return span, ""
         if undated and self._years_down_side:  # a total of several years
             return self._as_of(), ""
@@ -106,13 +108,27 @@ class Dating:
         for index, (when, nature) in enumerate(zip(self._rows, self._natures, strict=True)):
             if not self._pinned[index] and nature not in ("opening", "balance"):
                 continue
-            closing = period_of(when._replace(length=""), "unknown", self._context, False)
+            closing = self._day(when)
             if opening and nature != "opening":
                 first, span = opening[0] + 1, opening[1] and closing and between(opening[1], closing)
                 self._spans[first:index] = [span] * (index - first)
                 if span or self._natures[opening[0]] == "opening" or self._rows[opening[0]].day != when.day:
                     self._natures[first:index] = ["flow"] * (index - first)
             opening = (index, closing) if self._pinned[index] or nature == "opening" else None
+
+    def _roll_across(self) -> dict[int, Period]:
+        """Likewise for the undated columns between two that name a day."""
+        days = {at: self._day(when) for at, when in self._columns.items() if when.day and not when.length}
+        spans: dict[int, Period] = {}
+        for (first, opening), (last, closing) in pairwise(days.items()):
+            undated = [at for at in range(first + 1, last) if self._columns.get(at) == NEVER]
+            if undated and opening and closing and (span := between(opening, closing)):
+                spans |= dict.fromkeys(undated, span)
+                self._column_natures[first] = self._column_natures[last] = "balance"
+        return spans
+
+    def _day(self, when: When) -> Period | None:
+        return period_of(when._replace(length=""), "unknown", self._context, False)
 
     def _nature(self, line: Line) -> Nature:
         words = line.keys[-1][1].words if line.keys else ""

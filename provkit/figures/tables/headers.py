@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from provkit.figures.context import Context
 from provkit.figures.dates import YEAR
 from provkit.figures.numbers import uses_decimal_comma
-from provkit.figures.tables.cells import Amount, is_blank, read_amount
+from provkit.figures.tables.cells import MARKS, Amount, is_blank, read_amount
 from provkit.figures.tables.labels import Label, read_label
 from provkit.figures.tables.words import RAISED, flat, has, is_a, joined
 from provkit.records.document import Document, Table
@@ -50,7 +50,7 @@ class Panel:
     roles: dict[int, tuple[Role, str]] = field(default_factory=dict)  # of the other columns, with their names
 
 
-YEAR_CELL = re.compile(rf"({YEAR})(?: ?[-–/] ?[0-9]{{2,4}})?[AEFPaefp]?(?: ?(?:[{RAISED}]|\(\w\)|\[[\w ]{{1,12}}\]))*+")
+YEAR_CELL = re.compile(rf"({YEAR})(?: ?[-–/] ?[0-9]{{2,4}})?[AEFPaefp]?{MARKS}")
 _NOT_A_VALUE = re.compile(r"\([1-9]\)|[$€£]?['’]?000s?")  # a footnote mark or a scale
 _ROLES: tuple[Role, ...] = ("reference", "period", "unit", "metric", "entity", "condition")
 _TALLEST = 16  # rows of a header
@@ -117,6 +117,12 @@ def _is_header(entries: list[Entry], panel: Panel, started: bool, wraps: bool, c
     cells = entries if entries[0].first else entries[1:]
     labelled = len(cells) < len(entries)
     if numbers := [entry for entry in cells if entry.amount and not YEAR_CELL.fullmatch(entry.text)]:
+        is_signed = labelled and not started and all(entry.text[0] in "+-−" for entry in numbers)
+        if is_signed and _is_unit_line(entries[0].text, context):
+            return True  # the steps of a sensitivity table
+        is_stray = wraps and not started and len(cells) > 4 and len(numbers) == len(numbers[0].text) == 1
+        if is_stray and any(YEAR_CELL.fullmatch(entry.text) for entry in cells):
+            return True  # the "3" of a wrapped "Level 3"
         first = not panel.header or not labelled or len(cells) > len(numbers)
         return not started and first and (len(cells) > 1 or not labelled) and all(map(_is_band, numbers))
     if not cells or any(is_blank(entry.text) for entry in cells if started or len(entry.text.rstrip(" %")) == 1):
@@ -147,13 +153,20 @@ def _is_header(entries: list[Entry], panel: Panel, started: bool, wraps: bool, c
     if started:
         numeric = {entry.last for row in panel.body[-6:] for entry in row.entries if entry.amount and entry.first}
         over = [label for e, label in zip(cells, labels, strict=True) if numeric & set(range(e.first, e.last + 1))]
-        return bool(over) and (not labelled or all(any(label.when) or label.units for label in over))
+        is_marks = all(not entry.text.strip(RAISED) for entry in cells)
+        return bool(over) and not is_marks and (not labelled or all(any(label.when) or label.units for label in over))
     if not labelled or (not closed and any(any(label.when) or (label.units and not label.words) for label in labels)):
         return True
     if len(cells) == 1:  # "Frame | Aluminium" is a fact about a bike, and heads nothing
         named = any(is_a(f"{role}_column", entry.text) for role in (*_ROLES, "plain") for entry in entries)
+        named = named or _is_unit_line(entries[0].text, context)
         return not closed and (named or labels[0].is_measure or bool(labels[0].units or labels[0].kind))
     return not closed or cells[0].last > cells[0].first
+
+
+def _is_unit_line(text: str, context: Context) -> bool:
+    label = read_label(text, context)
+    return bool(label.units and label.units.power) and not label.words and not any(label.when)
 
 
 def _is_band(entry: Entry) -> bool:
@@ -197,14 +210,7 @@ def _read_headers(panel: Panel, is_grid: bool, context: Context) -> None:
         label = read_label(row[0].text, context)
         if has("statement", label.words) and (len(row) == 1 or _is_name(row[-1].text, context)):
             titles.append(label)
-        elif (
-            len(row) == 1
-            and row[0].first
-            and label.units
-            and label.units.power
-            and not label.words
-            and not any(label.when)
-        ):
+        elif len(row) == 1 and row[0].first and _is_unit_line(label.text, context):
             unit_lines.append((row[0], label))
         elif len(row) == 1 and not row[0].first:
             titles.append(label)

@@ -8,6 +8,7 @@ from provkit.figures.tables.words import flat
 from provkit.figures.terms import plain_words, terms
 from provkit.records.document import Block, Document, Table
 
+_OPENS_A_PART = re.compile(r"(?i)(?:note|item|section|chapter) ?[0-9]{1,2}[a-c]?(?:[.:]| [-–—]) ")
 _NUMBERED = re.compile(r"(?i)(?:note|item|section|chapter) ?[0-9]|[0-9]{1,2}[.) ]")
 _REACH = 1500  # characters of prose
 _SIBLINGS = 6
@@ -22,6 +23,8 @@ def headings_over(document: Document) -> Iterator[str]:
         if block.kind == "heading" or block.heading != (earlier[-1] if earlier else ""):
             earlier.append(block.heading)
             heading, prose = "" if block.heading == document.title else flat(block.heading), []
+        elif block.end - block.start < 120 and _OPENS_A_PART.match(text, block.start):  # a heading in plain type
+            heading = ""
         if block.kind in ("paragraph", "item"):
             prose.append(block)
         while tables and tables[0].start < block.end:

@@ -48,6 +48,7 @@ _COUNT = spaced(
     rf"|^(?:[a-z]++(?<=s)|people|children)(?= {either('tallied')}$)"
 )
 _UNSCALED = re.compile(rf"(?i)(?<!long.)(?<!short.){either('unscaled')}(?=$| ?[(,]| of\b)|(?:/ ?| to )(?:ebit|equity)")
+_STATES_ITS_RATE = re.compile(r"[$€£][0-9][0-9,.]*+ per ")  # "Dividend of $2 per share": the cell holds the total
 _STATES_NUMBER = re.compile(r"[:—–] [0-9]{2}")
 _LONGEST_LABEL = 400
 
@@ -83,7 +84,7 @@ def read_label(text: str, context: Context, in_row: bool = False) -> Label:
 @lru_cache(maxsize=1 << 13)
 def _kind(words: str, in_row: bool) -> tuple[Kind | None, str]:
     lower, likely = words.lower(), likely_lists(words)
-    per = _PER.search(words) if "per" in lower else None
+    per = _PER.search(words) if "per" in lower and not _STATES_ITS_RATE.search(words) else None
     shares = pattern("share_count").search(words) if "share_count" in likely else None
     count = _COUNT.search(words) if likely & {"headcount", "counted", "tallied"} else None
     if in_row and _STATES_NUMBER.search(words):  # "Shares issued — 515": the cell holds something else

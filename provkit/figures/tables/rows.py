@@ -52,6 +52,7 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
     lines: list[Line] = []
     sections: list[_Section] = []
     standing: dict[bool, Label] = {}  # a period or a unit line between the rows holds until the next one
+    periods, usual = 0, set[str]()  # how many periods have headed rows, and the sections under the first
     rows = _unwrapped(panel.body) if wraps else panel.body
     group: dict[int, Key] = {}  # the names of the groups that the last row was in, by column
     inner = {row.entries[0].first for row in rows if row.has_values}  # columns in which some row has its first label
@@ -69,8 +70,13 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
                 sections[-1].label = above._replace(text=f"{above.text} {label.text}", units=label.units)
             elif len(keys) == 1 and not label.words and (any(label.when) or label.units):
                 standing[any(label.when)] = label
+                periods += any(label.when)
                 sections = [section for section in sections if section.inner is None]
             elif len(keys) == 1 and not (_REMARK.search(label.text) and not label.text.endswith(":")):
+                if periods < 2:
+                    usual.add(label.words)
+                elif label.words not in usual and has("change", label.words):  # it compares the periods above it
+                    standing.pop(True, None)
                 dated = read_label(label.text, context)
                 is_dated = dated.when.day or is_a("change", dated.words)
                 _open(sections, _Section(dated._replace(kind=label.kind) if is_dated else label, indent))

@@ -10,7 +10,7 @@ from provkit.figures.prose import figures_in
 from provkit.figures.tables.captions import Caption, caption_of, labels_above, standing_units
 from provkit.figures.tables.cells import LONGEST_CELL, Amount, Bound, Units
 from provkit.figures.tables.dating import REPORTS, Dating
-from provkit.figures.tables.headers import YEAR_CELL, Entry, Panel, panels_of
+from provkit.figures.tables.headers import YEAR_CELL, Entry, Panel, Row, panels_of
 from provkit.figures.tables.headings import headings_over
 from provkit.figures.tables.labels import NO_LABEL, Label, Vintage
 from provkit.figures.tables.names import about_of, claim_of, is_change, names_of
@@ -22,6 +22,7 @@ from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Statem
 
 _LONGEST_LOCATOR_TITLE = 80
 _EXHIBIT = re.compile(r"[0-9]{1,3}\.[0-9.]{1,8}\W{0,4}")
+_GROUPED = re.compile(r"(?<![0-9])[0-9],[0-9]{3}")
 _BARE_MONEY = re.compile(r"[$€£¥] ?[0-9][0-9,]*+(?:\.[0-9])?")
 _Number = tuple[float, str | None, int, int, str, float, float | None, Bound | None]  # a Figure's first fields
 
@@ -40,6 +41,7 @@ def table_statements(document: Document, context: Context) -> list[Statement]:
     statements: list[Statement] = []
     standing = standing_units(document, context) if document.tables else []
     last: tuple[Panel, Caption] | None = None
+    spent = ""
     for table, heading in zip(document.tables, headings_over(document), strict=True):
         above, adjoins = labels_above(document, table, context)
         last = last if adjoins and table.sheet is None else None
@@ -47,6 +49,11 @@ def table_statements(document: Document, context: Context) -> list[Statement]:
         declared = next((label for start, label in reversed(standing) if start < table.start), None)
         carried = last[0].header if last and (len(last[0].columns) > 1 or not retitled) else []
         for index, panel in enumerate(panels_of(document, table, context, carried)):
+            if panel.runs_on and retitled:  # the line above is the first of its sections, and no title
+                section = next(label.text for label in above if label.words)
+                panel.body.insert(0, Row([Entry(section, 0, 0, table.start, table.start, None)], 0, None, False))
+                spent = heading
+            heading = "" if heading == spent else heading
             lines = lines_of(panel, document.format in ("pdf", "text"), context)
             if lines and lines[0].keys and lines[0].keys[0][0] == "condition":  # "Age (years)" is over the labels only
                 panel.corner = [label._replace(units=None) if label.words else label for label in panel.corner]
@@ -75,9 +82,8 @@ def _continued(
     shared = theirs.unit_line and "tables" in theirs.unit_line.text
     renamed = (retitled or named) and caption.title != theirs.title
     if (alike or same_grid) and not renamed and (theirs.title or not caption.title):
-        heading = caption.topic if panel.runs_on and caption.topic else theirs.heading
         whens, unit_line = caption.whens or theirs.whens, caption.unit_line or theirs.unit_line
-        return theirs._replace(heading=heading, whens=whens, unit_line=unit_line)
+        return theirs._replace(whens=whens, unit_line=unit_line)
     return (
         caption._replace(unit_line=caption.unit_line or theirs.unit_line)
         if shared or (alike and same_grid)
@@ -147,6 +153,7 @@ def _read(
     columns, dating = _columns(panel), Dating(panel, lines, caption, document.kind, context)
     measuring = Measuring(lines, _amounts(lines), caption, document.kind in REPORTS, context)
     title = caption.title if len(caption.title) < _LONGEST_LOCATOR_TITLE else caption.topic
+    groups_digits = document.kind and any(_GROUPED.search(entry.text) for line in lines for entry in line.values)
     about, page, place = about_of(caption), None, ""
     money = ("shares", "%", context.dollar) if document.kind else ("shares",)
     for index, line in enumerate(lines):
@@ -155,13 +162,15 @@ def _read(
         roles = tuple([(role, label.words) for role, label in line.keys])
         sections = tuple([label.words for label in line.sections if label.words])
         row = NESTING.join([label.text for label in labels])
-        vintages = [label.vintage for label in labels if label.vintage] or [None]
+        vintage = next((label.vintage for label in reversed(labels) if label.vintage), None)
         if not (page and page.start <= line.values[0].start < page.end):
             page, place = document.page_at(line.values[0].start), document.locate(line.values[0].start)
         in_table = "".join([f", {part}" for part in (title, row) if part])
         for entry in line.values:
             column, (period, outlook) = columns[entry.last], periods[entry.last]
             unit, power = measuring.of(entry, column.label, column.units)
+            if groups_digits and len(entry.text) == 4 and YEAR_CELL.fullmatch(entry.text):
+                continue  # a year, or it would have a separator as the others do
             if entry.amount:
                 numbers = _amount_as_number(document.text, entry, entry.amount, unit, power)
             else:
@@ -169,7 +178,7 @@ def _read(
             for number in numbers:
                 subject, metric, scope = names_of(roles, sections, column.words, column.change, about, context.subject)
                 scope = _with_outlook(scope, outlook) if outlook else scope
-                figure = Figure(*number, period, subject, metric, scope, column.vintage or vintages[-1])
+                figure = Figure(*number, period, subject, metric, scope, column.vintage or vintage)
                 claim = claim_of(figure, entry.amount, power)
                 where = place if table.sheet is None else _address(table.sheet, entry.last - panel.shift, line.number)
                 yield Statement(

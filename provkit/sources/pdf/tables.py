@@ -1,6 +1,7 @@
 """Which lines of a column are tables, from where the text stands."""
 
-from itertools import pairwise
+import re
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from provkit.sources.pdf.glyphs import Piece
@@ -10,6 +11,7 @@ from provkit.sources.pdf.rows import Row, is_value, lines_of
 from provkit.sources.pdf.wrapping import rows_of, with_labels_joined
 
 _MOST_LINES_BETWEEN_ROWS = 7
+_INTRODUCTION = re.compile(r"\bfollow[^:]{0,200}:")
 
 
 class Grid(NamedTuple):
@@ -79,6 +81,9 @@ def _continues(rows: list[Row], earlier: list[Row]) -> bool:
         if _is_prose(row, edge) and (row.line.text.endswith(".") or _is_prose(following, edge) or len(between) > 2):
             return False
     headed = any(row.cells[-1].left > edge - 2 * row.line.height for row in between)
+    above_headers = takewhile(lambda row: len(row.cells) == 1 and row.line.left < edge - 8 * row.line.height, between)
+    if headed and _INTRODUCTION.search(" ".join(row.line.text for row in above_headers)):
+        return False
     if gap < 3.2 and not headed:
         figures = (
             [cell for row in earlier for cell in row.cells[1:] if cell.text[-1].isdigit() or is_value(cell.text)]
@@ -106,7 +111,8 @@ def _header_start(rows: list[Row], limit: int, body: list[int], edge: float) -> 
             and min(len(part.text) for part in row.cells) > 25
             and height > 1.05 * rows[first].line.height
         )
-        title = (centred and edge - margin > 2 * height) or banner
+        introduces = alone and start < first and _INTRODUCTION.search(cell.text)
+        title = (centred and edge - margin > 2 * height) or banner or introduces
         if title or _is_prose(row, edge) or rows[at + 1].lines[0].top - row.line.bottom > 2.6 * height:
             break
         over_figures = cell.right > edge and cell.left > min(edge - 6 * height, (margin + edge) / 2)
