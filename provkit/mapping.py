@@ -28,7 +28,7 @@ from provkit.records.figure import SCOPES, Figure
 from provkit.records.files import EXPORT_MARKER, write_whole
 from provkit.records.frames import frame_of, rows_of
 from provkit.records.source import public_name
-from provkit.sources.records import read_records
+from provkit.sources.claim_files import read_records
 
 Claims = str | os.PathLike[str] | pd.DataFrame | Claim | Mapping[str, Any] | Iterable[Claim | Mapping[str, Any]]
 

@@ -12,8 +12,9 @@ from rapidfuzz.distance import Indel
 
 from provkit.records.document import Document
 from provkit.records.errors import SourceError
+from provkit.sources.inline import RAISED
 from provkit.sources.pdf.blocks import parts_of
-from provkit.sources.pdf.glyphs import RAISED, Box, Glyphs, Piece, opened
+from provkit.sources.pdf.glyphs import Box, Glyphs, Piece, opened
 
 _PIXELS = 1400  # along the page's longer side
 _HIGHLIGHT = (255, 226, 92)

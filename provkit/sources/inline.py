@@ -4,8 +4,8 @@ import re
 
 LINK_START, LINK_END, ANCHOR, _NAME_END = "\ufdd0\ufdd1\ufdd2\ufdd3"
 MARKUP = re.compile(f"([{LINK_START}{ANCHOR}][^{LINK_START}-{_NAME_END}]*{_NAME_END}|{LINK_END})")
-_SUPERSCRIPT = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
-_SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
+LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _HAS_SUPERSCRIPT = re.compile(r"[0-9+\-−–()]+")
 _READS_AS_PRINTED = re.compile(r"st|nd|rd|th|er|re|e|ème|TM|SM|\W*")
 _LONGEST_MARK = 20
@@ -29,7 +29,7 @@ def plain(text: str) -> str:
 
 def lowered(before: str, text: str) -> str:
     """Lowered text in a form that cannot join the number before it: 412₁, but CO2 as people type it."""
-    return text.translate(_SUBSCRIPT) if before[-1:].isdecimal() else text
+    return text.translate(LOWERED) if before[-1:].isdecimal() else text
 
 
 def raised(text: str) -> str:
@@ -39,7 +39,7 @@ def raised(text: str) -> str:
         return text
     if _HAS_SUPERSCRIPT.fullmatch(words):
         pieces = MARKUP.split(text)
-        text = "".join(piece if index % 2 else piece.translate(_SUPERSCRIPT) for index, piece in enumerate(pieces))
+        text = "".join(piece if index % 2 else piece.translate(RAISED) for index, piece in enumerate(pieces))
     elif not words.startswith("["):
         text = f"[{text.strip()}]{' ' * text[-1].isspace()}"
     return text if LINK_START in text else link(text, "")

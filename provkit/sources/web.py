@@ -19,21 +19,6 @@ _SURROUNDING, _LONG_SURROUNDING, _OTHER_VOICES, _EDGE, _WALL, _SHELL = (
     for key in ("surroundings", "long_surroundings", "other_voices", "page_edges", "wall_phrases", "shell_phrases")
 )
 _STATUS = re.compile(r"(?:http )?(?:error )?(?:40[0-4]|410|429|50[0-4])\b(?: error)? ?|sorry,? ")
-_CONTAINERS = (
-    "nav",
-    "header",
-    "footer",
-    "aside",
-    "div",
-    "section",
-    "ul",
-    "ol",
-    "form",
-    "dialog",
-    "button",
-    "table",
-    "p",
-)
 _AMOUNT = re.compile(r"\d ?%|[$€£]\d|\d [mb]illion")
 _PUBLISHED = re.compile(r"\b(?:Published|Posted|Issued|Released)\b")
 _LITTLE_TEXT = 600
@@ -59,7 +44,7 @@ def read_page(text: str, url: str | None, whole_page: bool) -> Document:
 
 def _remove_surroundings(root: Element) -> None:
     """Empties menus, banners and footers. Names mislead, so whatever holds the content or a table of numbers stays."""
-    suspects = [element for element in root.iter(*_CONTAINERS) if _looks_surrounding(element)]
+    suspects = [element for element in root.iter(*word_set("web", "container_tags")) if _looks_surrounding(element)]
     if not suspects:
         return
     half = _prose_length(root) / 2

@@ -400,3 +400,33 @@ def test_each_level_of_groups_holds_for_the_rows_below():
     text = "Country,Sex,Area,2024\nPeru,Men,Town,4\n,,Farm,5\n,Women,Town,6\n"
     found = [(one.subject, {one.metric, one.scope}) for one in figures(text, "t.csv").values()]
     assert found == [("Peru", {"Men", "Town"}), ("Peru", {"Men", "Farm"}), ("Peru", {"Women", "Town"})]
+
+
+def test_growth_after_two_years_is_dated_to_neither():
+    rows = ["2024 | ", "Peru | $9", "2023 | ", "Peru | $8", "Growth on the year | ", "Peru | 12.5%"]
+    assert figures(grid("(Millions) | Sales", *rows), **REPORT)["12.5%"].period is None
+
+
+def test_a_roll_forward_across_the_page():
+    text = grid("(Millions) | December 31, 2023 | Bought | December 31, 2024", "Marine | $40 | 5 | $45")
+    found = [days(one) for one in figures(text, **REPORT).values()]
+    assert found == [(date(2023, 12, 31),) * 2, YEAR_2024, (date(2024, 12, 31),) * 2]
+
+
+def test_a_year_with_a_note_mark_still_heads_its_column():
+    found = figures(grid("(Millions) | 2024 | 2023 ⁽d⁾", "Sales | $9 | $8"), **REPORT)
+    assert {text: one.period.label for text, one in found.items()} == {"$9": "2024", "$8": "2023"}
+
+
+def test_a_year_among_grouped_numbers_is_no_amount():
+    text = grid("(Millions) | Due | Owed", "Bond | 2031 | $1,200", "Loan | — | 40", "Lease | 7 | 9")
+    assert 2031e6 not in dict(amounts(text, **REPORT)) and (1200e6, "USD") in amounts(text, **REPORT)
+
+
+def test_a_label_that_states_its_rate_is_beside_the_total():
+    assert amounts(grid("(Millions) | 2024", "Dividend of $2 per share | $590"), **REPORT) == [(590e6, "USD")]
+
+
+def test_signed_steps_beside_a_unit_line_are_headers():
+    text = grid(" | Rate | Rate", "(Millions) | -0.5% | +0.5%", "Pensions | $30 | $(28)")
+    assert amounts(text, **REPORT) == [(30e6, "USD"), (-28e6, "USD")]

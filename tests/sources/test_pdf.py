@@ -414,3 +414,9 @@ def test_years_with_several_marks_are_still_a_header():
     marks = [at(300, 0, "2024", "Right"), header, *row(1, "Cash", "410", "380"), *row(2, "Debt", "120", "150")]
     (table,) = read_pdf(made(marks)).tables
     assert [cell.first for cell in table.rows[0].cells] == [1, 2]
+
+
+def test_an_introduction_parts_two_tables_with_the_same_columns():
+    first = [*row(0, "", "2024", "2023"), *row(1, "Hulls", "41", "38"), *row(2, "Sails", "12", "11")]
+    second = [at(50, 3, "Stock was as follows:"), *row(4, "", "2024", "2023"), *row(5, "Hulls", "7", "6")]
+    assert [kind for kind, _ in blocks(read_pdf(made(first + second)))] == ["table", "paragraph", "table"]

@@ -10,9 +10,9 @@ from provkit.figures.context import Context
 from provkit.figures.dates import day_in
 from provkit.figures.periods import find_periods
 from provkit.figures.sentences import sentence_spans
-from provkit.figures.tables.cells import split_units
 from provkit.figures.tables.labels import NO_LABEL, Label, read_label
 from provkit.figures.tables.periods import NEVER, When, split_when
+from provkit.figures.tables.unit_lines import split_units
 from provkit.figures.tables.words import either, flat, has, is_a, pattern, trimmed
 from provkit.figures.terms import name_key
 from provkit.figures.vocabulary import spaced

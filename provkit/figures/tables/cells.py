@@ -1,21 +1,20 @@
-"""The number in a cell, and the unit lines that say what it counts."""
+"""The number in a cell, as printed."""
 
 import re
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from provkit.figures.dates import YEAR
 from provkit.figures.numbers import (
     CURRENCY_NAME,
     CURRENCY_SIGN,
     MINUS,
     NUMERAL,
     SCALE,
-    SCALES,
     currency_code,
     read_numeral,
     scale_power,
 )
-from provkit.figures.tables.words import RAISED, either, has, is_a, trimmed
+from provkit.figures.tables.words import RAISED
 from provkit.figures.units import UNIT, unit_named
 from provkit.figures.vocabulary import any_of, spaced, word_set
 
@@ -39,24 +38,13 @@ class Amount(NamedTuple):
         return len(self.digits.lstrip("-")) - self.decimals
 
 
-class Units(NamedTuple):
-    """What a unit line, or the brackets after a label, state. None is "not stated"."""
-
-    currency: str | None = None
-    power: int | None = None
-    unit: str | None = None
-    per: str | None = None
-    share_power: int | None = None
-    exceptions: str = ""
-
-
 _BOUNDS: dict[str, Bound] = {
     **dict.fromkeys(("~", "≈", "c.", "ca.", "approx.", "about"), "about"),
     **dict.fromkeys((">", "≥", ">=", "over", "at least", "min."), "at least"),
     **dict.fromkeys(("<", "≤", "<=", "up to", "under", "max."), "at most"),
 }
 _CURRENCY = rf"(?:{CURRENCY_SIGN}|[A-Z]{{3}}(?![A-Za-z]))"
-MARKS = rf"(?: ?(?:⁽[^⁾]{{1,8}}⁾|[{RAISED}₀-₉]|[(\[][a-z0-9][)\]]|\[[a-z ]{{2,12}}\])| [perb]\b){{0,8}}"
+_MARKS = rf"(?: ?(?:⁽[^⁾]{{1,8}}⁾|[{RAISED}₀-₉]|[(\[][a-z0-9][)\]]|\[[a-z ]{{2,12}}\])| [perb]\b){{0,8}}"
 _SPREAD = (
     r"(?: ?(?:±|\+/-) ?[0-9.,]++ ?%?| ?[(\[][-−0-9][-−–0-9.,;%\sto]{1,30}[)\]])?"  # a tolerance, share or interval
 )
@@ -65,7 +53,7 @@ _AMOUNT = spaced(
     rf"(?P<after>[(+]|{MINUS})? ?(?P<low>{NUMERAL})"
     rf"(?: ?%? ?(?:[-–—~]|to) ?(?:{CURRENCY_SIGN})?(?P<high>\+?{NUMERAL}))?(?P<plus>\+)? ?\)??"
     rf"(?: ?(?P<scale>{SCALE}))??(?: ?(?:(?P<unit>{UNIT})|(?P<code>{_CURRENCY}|{CURRENCY_NAME})))?"
-    rf"(?:(?: ?/ ?| per )(?P<per>[A-Za-z]{{1,12}}))? ?\)?){_SPREAD}{MARKS}"
+    rf"(?:(?: ?/ ?| per )(?P<per>[A-Za-z]{{1,12}}))? ?\)?){_SPREAD}{_MARKS}"
 )
 _FULL_WIDTH = str.maketrans(
     "０１２３４５６７８９，．－（）△", "0123456789,.-()-"
@@ -73,8 +61,9 @@ _FULL_WIDTH = str.maketrans(
 _SCIENTIFIC = re.compile(r"(-?[0-9])(?:\.([0-9]{1,17}))?[eE]([-+]?[0-9]{1,2})")
 _PLAIN = re.compile(r"(\$ ?)?(\()?([0-9][0-9,.]{0,24})(?(2)\))")
 _BLANK = spaced(
-    rf"(?:{CURRENCY_SIGN})? ?\(?(?:[-–—−‒―]{{1,3}}|(?i:{any_of(word_set('tables', 'blank'))}))\)? ?%?{MARKS}"
+    rf"(?:{CURRENCY_SIGN})? ?\(?(?:[-–—−‒―]{{1,3}}|(?i:{any_of(word_set('tables', 'blank'))}))\)? ?%?{_MARKS}"
 )
+YEAR_CELL = re.compile(rf"({YEAR})(?: ?[-–/] ?[0-9]{{2,4}})?[AEFPaefp]?{_MARKS}")
 LONGEST_CELL = 60
 
 
@@ -112,112 +101,3 @@ def read_amount(text: str, decimal_comma: bool | None, dollar: str) -> Amount | 
     bound = "at least" if match["plus"] else _BOUNDS.get((match["bound"] or "").lower())
     power = scale_power(scale) if scale else None
     return Amount(minus + low[0], low[1], len(match["all"].rstrip()), currency, power, unit, high, bound)
-
-
-_SCALE_WORD = rf"(?i:{any_of(SCALES)})\b"
-_THOUSAND = r"1[,.\s]?000(?![,.\s]?[0-9])"  # a scale only in these places: elsewhere it may be a size or a dose
-_ZEROS = (
-    r"['’‘]?000(?:,000)?(?:['’]?s)?(?![0-9])|1,000s"
-    rf"|(?:(?<=^[Ii]n\s)|^[x×]\s?){_THOUSAND}|^{_THOUSAND}(?=\s(?:tonnes|t|persons|ha)\b)"
-)
-_PER = r"(?:per |(?<=[\w$€£])/(?![A-Z]\b))(?P<per>[0-9][0-9,\s]{2,9}[a-z\s-]{0,20}|(?!cent\b)[A-Za-z²]{1,12})"
-_GLUED = r"(?P<glued>[kKmMT](?:EUR|USD|SEK|NOK|DKK|CHF|GBP|€|\$))(?!\w)"  # MSEK, TEUR, k€
-_TOKEN = spaced(
-    rf"[\s,;:.]*+(?:(?P<zeros>{_ZEROS})|{_PER}|{_GLUED}|(?P<scale>{_SCALE_WORD})"
-    rf"|(?P<currency>{CURRENCY_SIGN}|{CURRENCY_NAME})(?: ?(?P<letter>{SCALE}))?|(?P<unit>{UNIT}|(?i:percentages?)\b)"
-    rf"|(?P<code>[A-Z]{{3}})(?: ?(?P<code_letter>{SCALE})|\b)"
-    rf"|(?i:(?P<noun>{either('counted')}|{either('headcount')}|shares)|{either('unit_filler')}))\.?"
-)
-_EXCEPT = re.compile(r"\b(?:except|unless|other than|excluding)\b", re.I)
-_IN_SCALE = spaced(rf"(?i:\bin) (?:(?:{CURRENCY_SIGN}|[A-Z]{{3}}) ?)?(?P<scale>{_SCALE_WORD}|{_ZEROS})")
-_SHARES_IN = spaced(rf"(?i:(?<!per.)\bshares?\b(?:(?!dollar)[^;$]){{0,45}}? in) (?P<scale>{_SCALE_WORD})")
-_SHARES = re.compile(r"(?<!per.)(?<!per.common.)\bshares?\b", re.I)
-_ANY_CURRENCY = spaced(rf"(?<![A-Za-z])(?:{CURRENCY_SIGN}(?![a-z]{{3}})|{CURRENCY_NAME})")
-_BRACKETS = re.compile(r"[(\[]([^()\[\]]{1,200})(?:[)\]]|$)")
-_TAIL = re.compile(r"(?:,(?![0-9])| in\b| [-–/] | )(?=.{1,40}$)(?! ?per )")
-_AMOUNT_BEFORE = re.compile(r"(?:(?<!19|20)[0-9]{2}|(?<![0-9])[0-9]|\bper|\bof)$")
-_COUNT_WITH_SHARE = re.compile(r"(?i),? ?\b(?:n|no\.?) ?\(%\)")
-_PERCENT_CHANGE = spaced(r"(?i)(?:[a-z-]++ )?(?:%|per ?cent(?:age)?) changes?\b")
-_SUBSTANCE = re.compile(r"(?: (?!per\b)[^\W\d][\w-]{0,14}){1,4}")
-_LONGEST_LINE = 250
-
-
-def _power(scale: str) -> int:
-    return scale_power(scale) or (6 if "000,000" in scale else 3)
-
-
-@lru_cache(maxsize=1 << 13)
-def _spelled_out(phrase: str, dollar: str) -> Units | None:
-    """The units of a phrase that holds nothing else: "£m", "EUR thousand", "kg", "per 100,000"."""
-    units, position, noun = Units(), 0, None
-    while token := _TOKEN.match(phrase, position):
-        position, noun = token.end(), token["noun"] or noun
-        glued = token["glued"] or ""
-        if sign := token["currency"] or token["code"] or glued[1:]:
-            if not (code := currency_code(sign, dollar)) or (is_a("not_unit", sign) and not token["code_letter"]):
-                return None
-            units = units._replace(currency=units.currency or code)
-        if scale := token["zeros"] or token["scale"] or token["letter"] or token["code_letter"] or glued[:1]:
-            units = units._replace(power=3 if glued[:1] == "T" else _power(scale))
-        if token["unit"] and not (units.power and token["unit"].lower() == "pounds"):  # money or weight
-            units = units._replace(unit=unit_named(token["unit"]) or "%")
-        if token["per"]:
-            units = units._replace(per=unit_named(token["per"]) or token["per"].strip().lower())
-    # In "Million tonnes of oil equivalent", the last words only say what is weighed.
-    describes = units.power and units.unit and phrase[0].isalpha() and _SUBSTANCE.fullmatch(phrase, position)
-    if (position < len(phrase.rstrip(" .:,;")) and not describes) or not any(units):
-        return None
-    return units._replace(unit=noun.lower()) if noun and not (units.unit or units.currency) else units
-
-
-def _phrase_units(phrase: str, dollar: str) -> Units | None:
-    main, *exceptions = _EXCEPT.split(phrase, maxsplit=1)
-    units = _spelled_out(main, dollar)
-    if not units and (scaled := _IN_SCALE.search(main)):
-        sign = _ANY_CURRENCY.search(main)
-        units = Units(sign and currency_code(sign[0], dollar), _power(scaled["scale"]))
-    if not units or not units.power:
-        return units
-    spared = "".join(exceptions).lower()
-    if shares := _SHARES_IN.search(phrase):
-        share_power: int | None = _power(shares["scale"])
-    elif _SHARES.search(spared):
-        share_power = 0
-    else:
-        share_power = units.power if not units.currency or "per share" in spared or _SHARES.search(main) else None
-    return units._replace(share_power=share_power, exceptions=spared)
-
-
-@lru_cache(maxsize=1 << 13)
-def split_units(text: str, dollar: str) -> tuple[str, Units | None, str]:
-    """A label's other words, the units that it states, and the words that state them."""
-    if "(%)" in text and _COUNT_WITH_SHARE.search(text):  # the cells read "198 (48.1)", and the count comes first
-        return trimmed(_COUNT_WITH_SHARE.sub("", text)), None, ""
-    for brackets in reversed(list(_BRACKETS.finditer(text))):
-        rest, inside = trimmed(f"{text[: brackets.start()]} {text[brackets.end() :]}"), brackets[1].strip()
-        if (inside == "m" and not has("length", rest)) or (inside in ("K", "M") and has("counted", rest)):
-            return rest, Units(power=scale_power(inside), share_power=scale_power(inside)), brackets[0]
-        if units := _phrase_units(inside, dollar):
-            lead = _IN_SCALE.split(inside)[0]  # "(Monthly change, in thousands)"
-            return trimmed(f"{rest} {lead}") if has("change", lead) else rest, units, brackets[0]
-        if _PERCENT_CHANGE.match(inside):
-            return text, Units(unit="%"), brackets[0]
-    if len(text) > _LONGEST_LINE or is_a("period_column", text) or is_a("not_unit", text):
-        return text, None, ""
-    opens_with_units = _IN_SCALE.search(text, 0, 50) and len(_IN_SCALE.split(text)[0].split()) < 4
-    if (units := _phrase_units(text, dollar)) and (_spelled_out(_EXCEPT.split(text)[0], dollar) or opens_with_units):
-        lead = _IN_SCALE.split(text)[0] if opens_with_units else ""
-        return (trimmed(lead) if has("measure", lead) and not _SHARES.search(lead) else ""), units, text
-    if units and (scaled := _IN_SCALE.search(text)) and _EXCEPT.match(text[scaled.end() :].lstrip(", ")):
-        return trimmed(text[: scaled.start()]), units, text[scaled.start() :]
-    for gap in _TAIL.finditer(text, max(len(text) - 42, 1)):
-        rest, tail = text[: gap.start()], text[gap.end() :].strip()
-        if not (units := _spelled_out(tail, dollar)):
-            continue
-        # "Revenue £m" is a label with its unit, and "Sales rose to two million." is not.
-        is_sentence = text.endswith((".", ":")) or (rest.count(" ") > 5 and not _ANY_CURRENCY.match(tail))
-        if gap[0] == " " and (is_sentence or _AMOUNT_BEFORE.search(rest[-5:])):
-            continue
-        if units.power or units.currency or units.unit == "%" or (gap[0] != " " and units.unit):
-            return trimmed(rest), units, tail
-    return text, None, ""

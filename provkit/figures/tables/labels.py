@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from provkit.figures.context import Context
-from provkit.figures.tables.cells import Units, split_units
 from provkit.figures.tables.periods import NEVER, When, split_when
+from provkit.figures.tables.unit_lines import Units, split_units
 from provkit.figures.tables.words import RAISED, either, has, likely_lists, pattern, trimmed
 from provkit.figures.units import unit_named
 from provkit.figures.vocabulary import spaced
@@ -79,6 +79,11 @@ def read_label(text: str, context: Context, in_row: bool = False) -> Label:
     words = trimmed(words)
     kind, noun = _kind(words, in_row)
     return Label(text, words, when, units, unit_words, kind, noun, has("measure", words), vintage)
+
+
+def is_unit_line(text: str, context: Context) -> bool:
+    label = read_label(text, context)
+    return bool(label.units and label.units.power) and not label.words and not any(label.when)
 
 
 @lru_cache(maxsize=1 << 13)

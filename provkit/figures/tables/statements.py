@@ -8,13 +8,15 @@ from provkit.figures.content import content_type
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
 from provkit.figures.tables.captions import Caption, caption_of, labels_above, standing_units
-from provkit.figures.tables.cells import LONGEST_CELL, Amount, Bound, Units
+from provkit.figures.tables.cells import LONGEST_CELL, YEAR_CELL, Amount, Bound
 from provkit.figures.tables.dating import REPORTS, Dating
-from provkit.figures.tables.headers import YEAR_CELL, Entry, Panel, Row, panels_of
+from provkit.figures.tables.headers import Entry, Panel, Row
 from provkit.figures.tables.headings import headings_over
 from provkit.figures.tables.labels import NO_LABEL, Label, Vintage
 from provkit.figures.tables.names import about_of, claim_of, is_change, names_of
+from provkit.figures.tables.panels import panels_of
 from provkit.figures.tables.rows import Line, lines_of
+from provkit.figures.tables.unit_lines import Units
 from provkit.figures.tables.units import Measuring
 from provkit.figures.tables.words import has, is_a
 from provkit.records.document import Document, Table
@@ -41,7 +43,7 @@ def table_statements(document: Document, context: Context) -> list[Statement]:
     statements: list[Statement] = []
     standing = standing_units(document, context) if document.tables else []
     last: tuple[Panel, Caption] | None = None
-    spent = ""
+    spent = ""  # a heading that proved to be a section inside a table
     for table, heading in zip(document.tables, headings_over(document), strict=True):
         above, adjoins = labels_above(document, table, context)
         last = last if adjoins and table.sheet is None else None

@@ -5,11 +5,13 @@ from operator import attrgetter
 
 from provkit.figures.context import Context
 from provkit.figures.tables.captions import Caption
-from provkit.figures.tables.cells import Amount, Units
+from provkit.figures.tables.cells import Amount
 from provkit.figures.tables.headers import Entry
 from provkit.figures.tables.labels import NO_LABEL, Kind, Label, read_label
-from provkit.figures.tables.rows import Line, is_total
+from provkit.figures.tables.rows import Line
+from provkit.figures.tables.sections import is_total
 from provkit.figures.tables.signs import UNSURE, percent_signs
+from provkit.figures.tables.unit_lines import Units
 from provkit.figures.tables.words import has
 from provkit.figures.terms import terms
 

@@ -16,12 +16,11 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from provkit.records.errors import SourceError
+from provkit.sources.inline import LOWERED, RAISED
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom; y grows downwards
 
 BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
-RAISED = str.maketrans("0123456789()-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁻⁻⁻⁺")
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _LOCK = threading.RLock()  # PDFium is not thread-safe, even across documents
 _LINE = re.compile(rf"[^\s{BROKEN}](?:[^\r\n{BROKEN}]*[^\s{BROKEN}])?{BROKEN}?")
 _LAST_DIGIT = re.compile(r"[0-9](?![0-9]|[.,][0-9])")
@@ -253,7 +252,7 @@ class Glyphs:
             if last - first < 9 and is_raised(box[1], box[3], beside[1], beside[3]):
                 self.text = self.text[:start] + self.text[start:end].translate(RAISED) + self.text[end:]
             elif _MARK_ON_A_NUMBER.fullmatch(self.text, start, end) and _is_lowered(box, beside):
-                self.text = self.text[:start] + self.text[start:end].translate(_LOWERED) + self.text[end:]
+                self.text = self.text[:start] + self.text[start:end].translate(LOWERED) + self.text[end:]
 
 
 def _negated(values: list[float]) -> list[float]:

@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 from operator import attrgetter
 
-from provkit.sources.pdf.glyphs import RAISED, Piece, is_raised
+from provkit.sources.inline import RAISED
+from provkit.sources.pdf.glyphs import Piece, is_raised
 
 _LEFT = attrgetter("left")
 _MARK = re.compile(r"[\d(),\s*†‡a-z®™⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾−–-]{1,9}")

@@ -36,7 +36,7 @@ def _may_wrap(lines: list[Line]) -> bool:
     margin = min(line.left for line in lines)
     for upper, lower in pairwise(lines):
         above, below = upper.pieces[-1], lower.pieces[-1]
-        if lower.pieces[0].start < above.start and any(map(_is_figure, upper.pieces)):
+        if lower.pieces[0].start < above.start and any(map(_has_number, upper.pieces)):
             return True
         if below.left > margin + _LABEL_WIDTH and _goes_on(above, below):
             return True
@@ -44,10 +44,10 @@ def _may_wrap(lines: list[Line]) -> bool:
 
 
 def _goes_on(above: Piece, below: Piece) -> bool:
-    return below.text[0].islower() or (above.text[-1] in ",–-" and len(above.text) > 2 and _is_figure(above))
+    return below.text[0].islower() or (above.text[-1] in ",–-" and len(above.text) > 2 and _has_number(above))
 
 
-def _is_figure(piece: Piece) -> bool:
+def _has_number(piece: Piece) -> bool:
     return bool(_OPENS_WITH_NUMBER.match(piece.text)) and not HEADER_NUMBER.match(piece.text)
 
 
@@ -74,18 +74,18 @@ def _is_next_line(piece: Piece, row: list[_Cell]) -> bool:
         return False
     if len(row) == 1:
         return True
-    return piece.left > row[-2][-1].right and (_goes_on(above, piece) or not _is_figure(piece))
+    return piece.left > row[-2][-1].right and (_goes_on(above, piece) or not _has_number(piece))
 
 
 def _wrapped_rows(lines: list[Line]) -> Iterator[tuple[list[_Cell], Piece]]:
     """Each labelled row of figures that takes several lines, with the first line of its shortest cell of figures."""
     left, right = min(line.left for line in lines), max(line.right for line in lines)
     for (label, *cells), following in pairwise([*_drawn_rows(lines), []]):
-        figures = [cell for cell in cells if _is_figure(cell[0]) and cell[-1].end - cell[0].start <= LONGEST_CELL]
+        figures = [cell for cell in cells if _has_number(cell[0]) and cell[-1].end - cell[0].start <= LONGEST_CELL]
         if not figures or label[-1].left > left + (right - left) / 3:
             continue
         level = min(reversed(figures), key=len)[0]
-        if following and _is_figure(following[0][0]) and following[0][0].top < label[-1].bottom - 1:
+        if following and _has_number(following[0][0]) and following[0][0].top < label[-1].bottom - 1:
             continue  # the label's later lines have figures of their own
         label = _label(label, level, min(cell[0].top for cell in cells))
         if any(line.right > level.left for line in label):

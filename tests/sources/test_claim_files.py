@@ -4,7 +4,7 @@ import pytest
 import xlsxwriter
 
 from provkit.records.errors import ClaimError
-from provkit.sources.records import read_records
+from provkit.sources.claim_files import read_records
 
 
 def records(tmp_path, text, name="claims.csv", encoding="utf-8"):

@@ -1,0 +1,144 @@
+"""Which rows of a grid are headers. Each new set of them starts a panel."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+from provkit.figures.context import Context
+from provkit.figures.numbers import uses_decimal_comma
+from provkit.figures.tables.cells import YEAR_CELL, Amount, is_blank, read_amount
+from provkit.figures.tables.headers import ROLES, Entry, Header, Panel, Row, read_headers
+from provkit.figures.tables.labels import is_unit_line, read_label
+from provkit.figures.tables.words import RAISED, flat, has, is_a
+from provkit.records.document import Document, Table
+
+_NOT_A_VALUE = re.compile(r"\([1-9]\)|[$€£]?['’]?000s?")  # a footnote mark or a scale
+_TALLEST = 16  # rows of a header
+_DURATIONS = ("years", "months", "weeks", "days", "bp")
+
+
+def panels_of(document: Document, table: Table, context: Context, carried: Header) -> list[Panel]:
+    """`carried` is the header of the table that this one continues, used if it has none of its own."""
+    text, comma, dollar = document.text, context.decimal_comma, context.dollar
+    if comma is None:
+        comma = uses_decimal_comma(text[table.start : table.end])
+    rows = [row for row in table.rows if row.cells]
+    left = min((row.cells[0].first for row in rows), default=0) if table.sheet is not None else 0
+    firsts = [text[cells[0].start : cells[0].end] for cells, *_ in rows if cells[0].first == left and len(cells) > 1]
+    shift = _are_figures(firsts, table.sheet is not None, context) - left
+    panels, started = [Panel([], shift)], False
+    for cells, indent, number in rows:
+        entries = [
+            Entry(words, first + shift, last + shift, start, end, amount)
+            for start, end, first, last in cells
+            for words, amount in [_read_cell(text[start:end], comma, dollar)]
+        ]
+        panel = panels[-1]
+        if not _is_header(entries, panel, started, document.format == "pdf", context):
+            has_values = any(entry.first and (entry.amount or is_blank(entry.text)) for entry in entries)
+            panel.body.append(Row(entries, indent, number, has_values))
+            started = started or has_values
+        elif started:
+            panels.append(Panel([entries], shift))
+            while _is_alone(panel.body[-1]) and (panel.body[-1].entries[0].first or len(panels[-1].header) == 1):
+                panels[-1].header.insert(0, panel.body.pop().entries)
+            started = False
+        else:
+            panel.header += [*(row.entries for row in panel.body), entries]
+            del panel.header[:-_TALLEST], panel.body[:]
+    panels = [panel for panel in panels if any(row.has_values for row in panel.body)]
+    for panel in panels:
+        panel.runs_on = not panel.header and bool(_completed(panel, carried, context))
+        carried = panel.header = _completed(panel, carried, context)
+        read_headers(panel, document.format != "pdf", context)
+    return panels
+
+
+@lru_cache(maxsize=1 << 14)
+def _read_cell(text: str, decimal_comma: bool | None, dollar: str) -> tuple[str, Amount | None]:
+    return flat(text), read_amount(text, decimal_comma, dollar)
+
+
+def _is_alone(row: Row) -> bool:
+    return len(row.entries) == 1 and not row.has_values
+
+
+def _are_figures(texts: list[str], in_sheet: bool, context: Context) -> bool:
+    """Whether a first column holds sums of money, or numbers under the name of a measure or period."""
+    amounts = (read_amount(text, context.decimal_comma, context.dollar) or is_blank(text) for text in texts[1:])
+    if len(texts) < 2 or not all(amounts) or YEAR_CELL.fullmatch(texts[-1]):
+        return False
+    header = read_label(texts[0], context)
+    is_named = header.is_measure or (in_sheet and any(header.when))
+    return texts[-1][0] in "$€£" or (is_named and not is_a("condition_column", header.words))
+
+
+def _is_header(entries: list[Entry], panel: Panel, started: bool, wraps: bool, context: Context) -> bool:
+    cells = entries if entries[0].first else entries[1:]
+    labelled = len(cells) < len(entries)
+    if numbers := [entry for entry in cells if entry.amount and not YEAR_CELL.fullmatch(entry.text)]:
+        is_signed = labelled and not started and all(entry.text[0] in "+-−" for entry in numbers)
+        if is_signed and is_unit_line(entries[0].text, context):
+            return True  # the steps of a sensitivity table
+        is_stray = wraps and not started and len(cells) > 4 and len(numbers) == len(numbers[0].text) == 1
+        if is_stray and any(YEAR_CELL.fullmatch(entry.text) for entry in cells):
+            return True  # the "3" of a wrapped "Level 3"
+        first = not panel.header or not labelled or len(cells) > len(numbers)
+        return not started and first and (len(cells) > 1 or not labelled) and all(map(_is_band, numbers))
+    if not cells or any(is_blank(entry.text) for entry in cells if started or len(entry.text.rstrip(" %")) == 1):
+        return False
+    # Outside print, one labelled row as full as this one is the whole header.
+    closed = not wraps and labelled and any(not row[0].first and len(row) >= len(entries) for row in panel.header)
+    if years := [int(year[1]) for entry in cells if (year := YEAR_CELL.fullmatch(entry.text))]:
+        if not (labelled and read_label(entries[0].text, context).words):
+            return not (labelled and YEAR_CELL.fullmatch(entries[0].text))
+        if len(years) == 1:
+            return not started and not closed and not has("identifier", entries[0].text)
+        dated_above = any(read_label(entry.text, context).when.year for row in panel.header for entry in row[1:])
+        in_step = all(abs(a - b) <= (2 if started or dated_above else 10) for a, b in pairwise(years))
+        return in_step and (started or not closed)
+    labels = [read_label(entry.text, context) for entry in cells]
+    under_years = (
+        panel.header
+        and len(panel.header[-1]) > 1
+        and all(YEAR_CELL.fullmatch(entry.text) for entry in panel.header[-1] if entry.first)
+    )
+    if (
+        len(entries) == 1
+        and labels[0].words
+        and not any(labels[0].when)
+        and (started or (under_years and cells[0].text.isupper()))
+    ):
+        return False  # a centred section label
+    if started:
+        numeric = {entry.last for row in panel.body[-6:] for entry in row.entries if entry.amount and entry.first}
+        over = [label for e, label in zip(cells, labels, strict=True) if numeric & set(range(e.first, e.last + 1))]
+        is_marks = all(not entry.text.strip(RAISED) for entry in cells)
+        return bool(over) and not is_marks and (not labelled or all(any(label.when) or label.units for label in over))
+    if not labelled or (not closed and any(any(label.when) or (label.units and not label.words) for label in labels)):
+        return True
+    if len(cells) == 1:  # "Frame | Aluminium" is a fact about a bike, and heads nothing
+        named = any(is_a(f"{role}_column", entry.text) for role in (*ROLES, "plain") for entry in entries)
+        named = named or is_unit_line(entries[0].text, context)
+        return not closed and (named or labels[0].is_measure or bool(labels[0].units or labels[0].kind))
+    return not closed or cells[0].last > cells[0].first
+
+
+def _is_band(entry: Entry) -> bool:
+    """Whether a number could head a column: "1-3 years", "65+", "$000"."""
+    amount = entry.amount
+    ranged = amount and (amount.unit in _DURATIONS or ((amount.high or amount.bound) and not amount.decimals))
+    return bool(ranged or _NOT_A_VALUE.fullmatch(entry.text))
+
+
+def _completed(panel: Panel, above: Header, context: Context) -> Header:
+    """A header of single cells, such as a new period, replaces only its like in the header above."""
+    header, width = panel.header, max(row.entries[-1].last for row in panel.body)
+    if not above or max(row[-1].last for row in above) != width or any(len(row) > 1 for row in header):
+        return header
+    labels = [read_label(row[0].text, context) for row in header]
+    if header and (width == 1 or any(label.words for row, label in zip(header, labels, strict=True) if row[0].first)):
+        return header
+    replaced = {any(label.when) for label in labels}
+    kept = [row for row in above if len(row) > 1 or any(read_label(row[0].text, context).when) not in replaced]
+    return [[row[0]._replace(first=1, last=width) if row[0].first else row[0]] for row in header] + kept
