@@ -77,6 +77,7 @@ _AFTER = spaced(
 )
 _COMPARATIVE = spaced(rf" \({MINUS}?{NUMERAL}\)(?= ?(?:%|per ?cent|{SCALE}))")  # "EUR 12.4 (10.1) million"
 _RARE_CURRENCY = spaced(rf" (?P<name>(?:[A-Z][a-z]++ ){{1,2}}{any_of(LISTS['currency_nouns'])}|[A-Z]{{3}})\b")
+_WON = spaced(r" won\b(?! by\b)")  # a verb, except after a scale
 _NOTHING_MORE = re.compile(r"\x20?[.,;]|\s(?!per|an?\b|\w{1,4}[-−–⁻])[a-z]")  # no currency, rate or code can follow
 _JOINED = re.compile(rf"{_LETTER.pattern}|[:/][0-9]|[-‑][A-Z]|\([a-z]\)|-[0-9]++-[0-9]")
 
@@ -112,6 +113,8 @@ def read_right(amount: Quantity, text: str, lower: str, context: Context) -> boo
     elif spelling and not amount.unit and not (text[end] == spelling == "s" and _is_decade(amount)):
         amount.end = after.end()
         amount.unit = _unit(amount, spelling, lower)
+    elif scale and not amount.unit and (won := _WON.match(text, amount.end)):
+        amount.unit, amount.end = "KRW", won.end()
     elif _NOTHING_MORE.match(text, amount.end):
         return True
     elif rare := _RARE_CURRENCY.match(text, amount.end):

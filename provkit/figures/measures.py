@@ -84,7 +84,8 @@ def _measure(site: Site, amount: Quantity, timing: Timing, earlier: _Earlier) ->
             measure.direction = site.subject.direction
     if site.forecast and not (timing.compared and "R" not in site.verbs):
         measure.forecast = True
-    if site.doubted:
+    is_margin = link == "B" and amount.unit and not (measure.change or measure.vintage)  # "missed estimates by 3%"
+    if site.doubted or is_margin:
         measure.metric = ()
     return measure
 

@@ -13,7 +13,7 @@ from provkit.figures.numbers import uses_decimal_comma
 from provkit.figures.periods import Mention, mentions
 from provkit.figures.quantities import quantities
 from provkit.figures.sentences import sentence_spans
-from provkit.figures.tagging import WORDS, Tagged, Words, tag
+from provkit.figures.tagging import WORDS, Tagged, Words, tag, tag_of
 from provkit.figures.terms import name_key
 from provkit.figures.timing import REACH, Timing, shifted, timings
 from provkit.figures.vocabulary import lowered, spaced
@@ -82,6 +82,11 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
     if not amounts:
         setting.period = None if periods else setting.period
         return []
+    sizes = [amount for amount in amounts if _names_a_kind(amount, text)] if "-" in text else []
+    if 0 < len(sizes) < len(amounts):
+        amounts = [amount for amount in amounts if amount not in sizes]
+    else:
+        sizes = []
     spans = [(amount.outer_start, amount.outer_end, "F") for amount in amounts]
     for mention in periods:
         spans.append((mention.start, mention.end, "T"))
@@ -105,7 +110,20 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
     setting.market = first.names + first.qualifiers if first.metric[-1:] == ("market",) else None
     if first.names and first.metric and WORDS["company_measures"].issuperset(first.metric):
         setting.company = setting.subject
+    if sizes:
+        unnamed = Timing(0, False), Measure(), context, Setting(), None, None
+        figures += [_figure(text, offset, size, *unnamed) for size in sizes]
+        figures.sort(key=lambda figure: figure.start)
     return figures
+
+
+_KIND = spaced(r"\w{1,9}(?:\.[0-9])?-[A-Za-z]++ ([A-Za-z]++)")
+
+
+def _names_a_kind(amount: Quantity, text: str) -> bool:
+    """Whether a figure is part of another's name, as in "the 10-year yield" or "a 65-inch screen"."""
+    kind = _KIND.match(text, amount.start)
+    return bool(kind and amount.unit not in (None, "%", "pp", "fraction") and tag_of(kind[1]) in "nN")
 
 
 def _looking_ahead(text: str, lower: str, context: Context, periods: list[Mention]) -> list[Mention]:

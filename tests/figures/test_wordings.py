@@ -29,6 +29,8 @@ from provkit.figures.periods import period_key
         ("Orders showed a 3% year-on-year decline.", [(-3, "%")]),
         ("The index ended 40 points, or 0.5%, lower.", [(-40, "points"), (-0.5, "%")]),
         ("Stocks fell below 9 million barrels.", [(9e6, "bbl")]),
+        ("The shares are off 12% since March.", [(-12, "%")]),
+        ("The yard spent 4 trillion won on docks.", [(4e12, "KRW")]),
         ("Catches fell by a fifth.", [(-0.2, "fraction")]),
         ("Orla swung to a net loss of €6m.", [(-6e6, "EUR")]),
         ("Orla posted a R2bn loss.", [(-2e9, None)]),
@@ -75,3 +77,12 @@ def test_days(text, expected):
 
 def test_a_month_and_the_year_that_ends_with_it_have_different_keys():
     assert period_key("June 2024") != period_key("twelve months to June 2024")
+
+
+def test_a_size_that_names_a_kind_is_part_of_the_other_figures_measure():
+    term, rate = parse_figures("The 5-year yield was 3.1%.")
+    assert (term.value, term.metric, rate.metric) == (5, None, "5-year yield")
+
+
+def test_a_margin_is_not_the_level_of_its_subject():
+    assert parse_figures("Sales missed estimates by $3m.")[0].metric is None
