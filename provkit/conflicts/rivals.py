@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache, reduce
-from itertools import pairwise
+from itertools import pairwise, product, starmap
 from operator import and_, attrgetter
 from typing import Any, NamedTuple
 
@@ -26,8 +26,9 @@ from provkit.records.groups import grouped
 
 Column = Callable[[str], Sequence[Any]]
 _FILLERS = COUNT_FILLER | PERCENT_FILLER | WORLDWIDE
+_MOST_PAIRS = 10_000  # beyond which it is quicker to compare a family in full
 _LABEL = ("subject", "metric", "scope", "unit")
-_PRINTED = ("value", "value_high", "precision", "period_end")
+_PRINTED = ("value", "value_high", "precision", "period_start", "period_end")
 
 
 class _Outline(NamedTuple):
@@ -36,6 +37,7 @@ class _Outline(NamedTuple):
     low: float
     high: float
     last_day: int  # 0 for a period that is only a label, and so may be any
+    days: int
     words: Terms
     exactly: tuple[float, float, str] | None  # equal for figures that cannot disagree; None for a range
 
@@ -44,25 +46,34 @@ def candidates(findings: pd.DataFrame, column: Column) -> list[int]:
     """Positions in a pool of figures, which `column` gives a column at a time, with None for what is missing."""
     assign_periods(readings := readings_of(findings))
     found = [reading for reading in readings if reading.period]
-    fits = _fit_test({reading.measure.words for reading in found})
-    labels = list(zip(*map(column, _LABEL), strict=True))
-    meanings = {label: meaning(*[part or "" for part in label]) for label in set(labels) if fits(*label[:2])}
-    kindred = _kindred(found, meanings.values())
+    labelled = _labelled(column, _fit_test({reading.measure.words for reading in found}))
+    kindred = _kindred(found, (meant for meant, _ in labelled))
     related = set[Terms]().union(*kindred)
-    meanings = {label: meant for label, meant in meanings.items() if meant.measure.words in related}
-    pool = {at: meanings[label] for at, label in enumerate(labels) if label in meanings}
-
+    pool = {at: meant for meant, positions in labelled if meant.measure.words in related for at in positions}
     printed, periods = list(map(column, _PRINTED)), column("measurement_period")
-    own = list(map(_outline_of, found))
-    dated = (_outline(meant, *[values[at] for values in printed]) for at, meant in pool.items() if periods[at])
-    outlines = grouped((*own, *dated), attrgetter("words"))
-    families = _families(kindred, outlines)
-    chosen = set[Terms]()
-    for one in own:
-        family = families[one.words]
-        if one.words not in chosen and any(_may_differ(one, other) for words in family for other in outlines[words]):
+    dated = [_outline(meant, *[values[at] for values in printed]) for at, meant in pool.items() if periods[at]]
+    chosen = _contested(list(map(_outline_of, found)), dated, kindred)
+    return sorted(at for at, meant in pool.items() if meant.measure.words in chosen)
+
+
+def _labelled(column: Column, fits: Callable[[str | None, str | None], bool]) -> list[tuple[Meaning, list[int]]]:
+    """The meaning of each label whose subject and metric fit, with its positions."""
+    places = defaultdict[tuple[Any, ...], list[int]](list)
+    for at, label in enumerate(zip(*map(column, _LABEL), strict=True)):
+        places[label].append(at)
+    return [(meaning(*[part or "" for part in label]), places[label]) for label in places if fits(*label[:2])]
+
+
+def _contested(own: list[_Outline], others: list[_Outline], kindred: Iterable[set[Terms]]) -> set[Terms]:
+    """The measures of each family in which a finding's period has another value."""
+    outlines = grouped((*own, *others), attrgetter("words"))
+    families, chosen = _families(kindred, outlines), set[Terms]()
+    for found in grouped(own, lambda one: id(families[one.words])).values():
+        family = families[found[0].words]
+        members = [one for words in family for one in outlines[words]]
+        if len(found) * len(members) > _MOST_PAIRS or any(starmap(_may_differ, product(found, members))):
             chosen |= family
-    return [at for at, meant in pool.items() if meant.measure.words in chosen]
+    return chosen
 
 
 def _fit_test(measures: Iterable[Terms]) -> Callable[[str | None, str | None], bool]:
@@ -88,25 +99,28 @@ def _kindred(found: Iterable[Reading], meanings: Iterable[Meaning]) -> Collectio
     by_rarest = grouped(kindred, lambda label: min(label, key=uses.__getitem__, default=""))
     for meant in meanings:
         words = meant.measure.words
-        for label in (label for word in ("", *words) if word in by_rarest for label in by_rarest[word]):
-            if label <= words and words - label <= meant.narrowing:
-                kindred[label].add(words)
+        own = words - meant.narrowing
+        for word in ("", *words):
+            for label in by_rarest.get(word, ()):
+                if own <= label <= words:
+                    kindred[label].add(words)
     return kindred.values()
 
 
 def _outline_of(reading: Reading) -> _Outline:
     row, meant = reading.row, reading.meaning
-    return _outline(meant, row.value, row.value_high, 2 * reading.slack / meant.scale, row.period_end)
+    return _outline(meant, row.value, row.value_high, 2 * reading.slack / meant.scale, row.period_start, row.period_end)
 
 
 def _outline(
-    meant: Meaning, value: float, high: float | None, precision: float | None, period_end: str | None
+    meant: Meaning, value: float, high: float | None, precision: float | None, start: str | None, end: str | None
 ) -> _Outline:
     spread = abs(high - value) if high is not None and math.isfinite(high) else 0
     size, reach = abs(value * meant.scale + meant.offset), (spread or (precision or 0) / 2) * meant.scale
-    last_day = date.fromisoformat(period_end).toordinal() if period_end else 0
+    last_day = date.fromisoformat(end).toordinal() if end else 0
+    days = last_day - date.fromisoformat(start).toordinal() if start and end else 0
     exactly = None if spread else (value, meant.scale, meant.sign)
-    return _Outline(size - reach, size + reach, last_day, meant.measure.words, exactly)
+    return _Outline(size - reach, size + reach, last_day, days, meant.measure.words, exactly)
 
 
 def _is_telling(one: _Outline) -> bool:
@@ -114,8 +128,8 @@ def _is_telling(one: _Outline) -> bool:
 
 
 def _may_differ(one: _Outline, other: _Outline) -> bool:
-    apart = one.last_day and other.last_day and abs(one.last_day - other.last_day) > WEEK.days
-    return not (apart or (one.exactly and one.exactly == other.exactly))
+    apart = abs(one.last_day - other.last_day) > WEEK.days or abs(one.days - other.days) > 3 * WEEK.days
+    return not ((apart and one.last_day and other.last_day) or (one.exactly and one.exactly == other.exactly))
 
 
 def _families(kindred: Iterable[set[Terms]], outlines: dict[Terms, list[_Outline]]) -> dict[Terms, set[Terms]]:

@@ -4,8 +4,10 @@ import json
 import zlib
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from functools import cache
+from itertools import accumulate, chain, count
 from typing import Any, Self
 
 from provkit.figures.statements import read_document
@@ -20,6 +22,8 @@ _NAMES = (
     "claim", "relevant_excerpt", "excerpt_start", "excerpt_end", "page", "locator", "content_type",
     "source_note", "source_note_locator", "figure_start", "figure_end", *FIGURE_COLUMNS,
 )  # fmt: skip
+_LONG = ("claim", "relevant_excerpt", "locator")
+_BLOCK = 32  # rows
 
 
 def _values(statement: Statement) -> tuple[Any, ...]:
@@ -36,7 +40,7 @@ def statement_row(statement: Statement) -> Row:
 class Ledger:
     """Rows in the order of the text."""
 
-    columns: dict[str, list[Any]]
+    columns: Mapping[str, Sequence[Any]]
 
     @classmethod
     def read(cls, document: Document, source_key: str) -> Self:
@@ -72,15 +76,42 @@ class Ledger:
         return range(bisect_left(starts, start), bisect_left(starts, end))
 
     def to_bytes(self) -> bytes:
-        """Each column as its distinct values and an index into them: a note or a period recurs thousands of times."""
-        packed = {}
-        for name, column in self.columns.items():
+        """Short columns as their distinct values and an index into them; then the long ones, in blocks of rows."""
+        coded = {}
+        for name in (name for name in self.columns if name not in _LONG):
             codes: dict[Any, int] = defaultdict(count().__next__)
-            indices = list(map(codes.__getitem__, column))
-            packed[name] = (list(codes), indices)
-        return zlib.compress(json.dumps(packed, separators=(",", ":")).encode(), 1)
+            indices = list(map(codes.__getitem__, self.columns[name]))
+            coded[name] = (list(codes), indices)
+        long = [list(self.columns[name]) for name in _LONG]
+        blocks = [_packed([column[at : at + _BLOCK] for column in long]) for at in range(0, len(self), _BLOCK)]
+        return b"".join([_packed(coded | {"blocks": list(map(len, blocks))}), *blocks])
 
     @classmethod
     def from_bytes(cls, saved: bytes) -> Self:
-        packed = json.loads(zlib.decompress(saved))
-        return cls({name: list(map(values.__getitem__, codes)) for name, (values, codes) in packed.items()})
+        head = zlib.decompressobj()
+        coded = json.loads(head.decompress(saved))
+        edges, rest = [0, *accumulate(coded.pop("blocks", ()))], head.unused_data
+        block = cache(lambda number: json.loads(zlib.decompress(rest[edges[number] : edges[number + 1]])))
+        short = {name: list(map(values.__getitem__, codes)) for name, (values, codes) in coded.items()}
+        # A tool's ledger is never read again, so one saved without blocks keeps its long columns among the short.
+        return cls({name: _Texts(block, place, len(short["claim_id"])) for place, name in enumerate(_LONG)} | short)
+
+
+def _packed(values: object) -> bytes:
+    return zlib.compress(json.dumps(values, separators=(",", ":")).encode(), 1)
+
+
+class _Texts(Sequence[Any]):
+    """A long column, unpacked a block at a time. These are most of a ledger, and a question needs few of their rows."""
+
+    def __init__(self, block: Callable[[int], list[list[str]]], place: int, length: int) -> None:
+        self._block, self._place, self._length = block, place, length
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._block(index // _BLOCK)[self._place][index % _BLOCK]
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(self._block(at // _BLOCK)[self._place] for at in range(0, self._length, _BLOCK))

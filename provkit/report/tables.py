@@ -64,7 +64,7 @@ def financial_table(claims: pd.DataFrame) -> GT:
     standing = claims[claims["review"].ne("rejected").fillna(True)] if "review" in claims else claims
     rows = [row for row in rows_of(annotate_conflicts(standing)) if is_tabular(row)]
     lines = lines_of(rows)
-    table = table_of(lines)
+    table = table_of(lines, more=_HIDDEN).cols_hide(list(_HIDDEN))
     if disputed := [index for index, line in enumerate(lines) if line.relation in DISPUTED]:
         table = table.tab_style(style.fill("#f0b43c2e"), loc.body(rows=disputed))
     others = {"rejected": len(claims) - len(standing), "without a financial figure": len(standing) - len(rows)}
@@ -134,17 +134,16 @@ def _short_locator(row: Row) -> str:
     return locator.partition(", ")[0] or (f"page {row['page']}" if row.get("page") else "")
 
 
-def table_of(lines: Sequence[Line], name: str | None = None) -> GT:
+def table_of(lines: Sequence[Line], name: str | None = None, more: Sequence[str] = ()) -> GT:
     parts = vars(environment().get_template("parts.html").module)
     data = pd.DataFrame(
         [vars(line) | {column: str(parts[column](line)) for column in _MARKED_UP} for line in lines],
-        columns=[*_SHOWN, *_HIDDEN],
+        columns=[*_SHOWN, *more],
     )
     name = name or "figures-" + blake2b(repr(lines).encode(errors="replace"), digest_size=4).hexdigest()
     return (
         _NotebookTable(data, id=name)
         .fmt(str, list(_MARKED_UP))  # a formatter's result is taken as HTML; the template has escaped it
-        .cols_hide(list(_HIDDEN))
         .cols_label({column: column.capitalize() for column in _SHOWN})
         .cols_align("left", list(_SHOWN))
         .cols_align("right", "value")

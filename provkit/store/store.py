@@ -4,7 +4,7 @@ import getpass
 import json
 import os
 from bisect import bisect_left
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -205,11 +205,12 @@ class Store(Snapshots):
             self._erase_snapshots(source)
 
 
-def _chosen(ledgers: list[Ledger], choose: Chooser, also: Container[str]) -> list[Ledger]:
+def _chosen(ledgers: list[Ledger], choose: Chooser, also: Collection[str]) -> list[Ledger]:
     def column(name: str) -> list[Any]:
         return list(chain.from_iterable(ledger.columns[name] for ledger in ledgers))
 
-    positions = sorted({*choose(column), *(at for at, claim in enumerate(column("claim_id")) if claim in also)})
+    amended = [at for at, claim in enumerate(column("claim_id")) if claim in also] if also else []
+    positions = sorted({*choose(column), *amended})
     chosen, first = [], 0
     for ledger in ledgers:
         own = positions[bisect_left(positions, first) : bisect_left(positions, first + len(ledger))]

@@ -144,7 +144,7 @@ def _keep(store: Store, tool: Tool, source: Source, rows: list[Cells], arguments
         statements = [s._replace(claim=f"Fallback, not evidence. {s.claim}") for s in statements]
     content, ledger = document.text.encode(), Ledger.of(statements, document, source.key)
     unsearched = Snapshot.of(content, document)._replace(passages=[])
-    ids = ledger.columns["claim_id"]
+    ids = list(ledger.columns["claim_id"])
     with store.database.transaction():
         source = keep(store, source, content, Outcome({}, unsearched, Reading.of(ledger)))
         shared = read_from(source)
