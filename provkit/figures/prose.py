@@ -1,7 +1,6 @@
 """Figures out of running text, each with its own subject, metric, scope and period."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
 
 from provkit.figures.amounts import Bound, Quantity, scaled
@@ -13,24 +12,13 @@ from provkit.figures.numbers import uses_decimal_comma
 from provkit.figures.periods import Mention, mentions
 from provkit.figures.quantities import quantities
 from provkit.figures.sentences import sentence_spans
+from provkit.figures.setting import Setting, borrow_periods, length_in_days
 from provkit.figures.tagging import WORDS, Tagged, Words, tag, tag_of
 from provkit.figures.terms import name_key
-from provkit.figures.timing import REACH, Timing, shifted, timings
+from provkit.figures.timing import Timing, timings
 from provkit.figures.vocabulary import lowered, spaced
 from provkit.records.dates import iso_date
-from provkit.records.figure import SCOPES, Figure, Period
-
-
-@dataclass(slots=True)
-class Setting:
-    """What a paragraph's heading and earlier sentences lend to a sentence that leaves it unsaid."""
-
-    period: Period | None = None
-    subject: str | None = None
-    scope: str | None = None
-    company: str | None = None  # whom a story that is not a company's own report calls "the company"
-    market: tuple[str, ...] | None = None  # the scope of the market that "it" would mean
-    dated: list[Measure] | None = None  # what a sentence must go on about to borrow the period; None for anything
+from provkit.records.figure import SCOPES, Figure
 
 
 def parse_figures(text: str, published: str | date | None = None) -> list[Figure]:
@@ -96,8 +84,10 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
         periods = _looking_ahead(text, lower, context, periods)
     times, collected = timings(sentence, periods, amounts, "respective" in lower)
     found = measures(sentence, amounts, times)
+    if opening := _QUALIFIED_SUBJECT.match(sentence[1]):
+        _narrow_by_number(sentence, opening, spans, text, found)
     if periods or setting.period:
-        _borrow_periods(sentence, times, found, periods, setting, bool(context.subject))
+        borrow_periods(sentence, times, found, periods, setting, bool(context.subject))
     if setting.company and "the company" in lower:
         setting.subject = setting.subject or setting.company
     source = cited_source(sentence)
@@ -117,6 +107,23 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
     return figures
 
 
+_QUALIFIED_SUBJECT = re.compile(
+    r"(?:i?d?T,)?[dwnNso]{0,12}?(?:(?<=[dswn])(F)(?=n)|(?<=n)i?(F)|(?<=n)i?(T))[dnNsoiT]{0,12}+[ehbaUD]{1,3}+[dnoitB]{0,6}+F"
+)
+
+
+def _narrow_by_number(
+    sentence: Tagged, opening: re.Match[str], spans: list[tuple[int, int, str]], text: str, found: list[Measure]
+) -> None:
+    """A number in the subject says which is meant: "the top 10 banks", "range at 90 km/h", "notes due 2031"."""
+    words, tags = sentence
+    place = opening.start(opening.lastindex or 0)
+    if tags[place] == "F" or not WORDS["falling_due"].isdisjoint(words[:place]):
+        start, end, _ = spans[tags.count("F", 0, place) + tags.count("T", 0, place)]
+        for measure in found:
+            measure.qualifiers += (text[start:end],)
+
+
 _KIND = spaced(r"\w{1,9}(?:\.[0-9])?-[A-Za-z]++ ([A-Za-z]++)")
 
 
@@ -132,75 +139,6 @@ def _looking_ahead(text: str, lower: str, context: Context, periods: list[Mentio
         return periods
     past = lower[max(cue.start() - 5, 0) : cue.start()].strip() in ("had", "than", "was", "were", "been")
     return [new if old.start > cue.start() and not past else old for old, new in zip(periods, coming, strict=True)]
-
-
-def _borrow_periods(
-    sentence: Tagged, times: list[Timing], found: list[Measure], periods: list[Mention], setting: Setting,
-    own_report: bool,
-) -> None:  # fmt: skip
-    """Date a growth rate by its base and forecast years, and a past-tense sentence with no period by its setting."""
-    words, tags = sentence
-    dated, settled = set(), False
-    for index, timing in enumerate(times):
-        if "CAGR" in found[index].qualifiers and _length(timing.period) < 400:
-            timing.period = _span_of_years(times)
-        if not timing.compared:
-            settled = settled or timing.settled
-            dated.add(timing.period)
-    dated.discard(None)
-    if dated or settled:
-        setting.period, setting.dated = dated.pop() if len(dated) == 1 and not found[0].forecast else None, found
-        return
-    if not setting.period or not WORDS["present"].isdisjoint(words) or not _PAST.search(tags):
-        return
-    if sum(not mention.back for mention in periods) > sum(bool(t.baseline or t.period) for t in times):
-        return  # it names a period that went to none of its figures
-    if not WORDS["other_times"].isdisjoint(words):
-        return
-    if not _carries_on(sentence, found[0], setting, own_report):
-        setting.period = None
-        return
-    opens_earlier = periods and periods[0].back and "T" in tags[:3]  # "In the prior year, we had X and Y"
-    for timing, measure in zip(times, found, strict=True):
-        if opens_earlier:
-            timing.period = shifted(setting.period, periods[0]) if timing.back or not timing.compared else None
-        elif timing.back:
-            timing.period = shifted(setting.period, timing.back)
-        elif measure.metric and not (timing.compared or measure.forecast):
-            timing.period = setting.period
-
-
-_PAST = re.compile("[ebhaUD]")
-_SPANS = {"month": range(27, 32), "quarter": range(80, 120)}
-
-
-def _span_of_years(times: list[Timing]) -> Period | None:
-    """From the last period but one to the last."""
-    periods = dict.fromkeys(timing.period for timing in times[:12])
-    years = sorted((period for period in periods if period and period.end), key=lambda year: str(year.end))[-2:]
-    return Period(" to ".join(year.label for year in years), years[0].start, years[1].end) if len(years) == 2 else None
-
-
-def _carries_on(sentence: Tagged, measure: Measure, setting: Setting, own_report: bool) -> bool:
-    """Whether a sentence goes on about the same span, and the same party or measure, as the one before."""
-    words, tags = sentence
-    for word, days in _SPANS.items():
-        if word in words and _length(setting.period):
-            return _length(setting.period) in days  # "during the quarter" is not the half year just named
-    if setting.dated is None or not _topic(setting.dated).isdisjoint(_topic([measure])):
-        return True
-    is_accounts = measure.metric and not measure.names and WORDS["company_measures"].issuperset(measure.metric)
-    if own_report:  # the party is always the company, but a balance's day does not date its results
-        return bool(_length(setting.period)) or not (measure.change or is_accounts)
-    return bool(is_accounts or (measure.own and "wn" not in tags[:2]))
-
-
-def _topic(found: list[Measure]) -> set[str]:
-    return {word for measure in found[:REACH] for word in measure.metric + measure.names} - {"of", "and"}
-
-
-def _length(period: Period | None) -> int:
-    return (period.end - period.start).days if period and period.start and period.end else 0
 
 
 def _figure(
@@ -226,7 +164,7 @@ def _figure(
             metric += " tolerance"
         if measure.change:
             metric += " change"
-    usual = timing.baseline == "year on year" and _length(period) > 350
+    usual = timing.baseline == "year on year" and length_in_days(period) > 350
     if timing.baseline and not usual and (measure.change or (timing.since and not period)):
         scope += (timing.baseline,)
     published = context.published

@@ -10,8 +10,9 @@ from provkit.figures.context import Context, context_of
 from provkit.figures.notes import with_notes
 from provkit.figures.numbers import NUMBER_WORDS
 from provkit.figures.periods import find_periods
-from provkit.figures.prose import Setting, sentence_figures
+from provkit.figures.prose import sentence_figures
 from provkit.figures.sentences import sentence_spans
+from provkit.figures.setting import Setting
 from provkit.figures.tables import table_statements
 from provkit.figures.tagging import WORDS, is_common
 from provkit.figures.vocabulary import spaced

@@ -86,3 +86,16 @@ def test_a_size_that_names_a_kind_is_part_of_the_other_figures_measure():
 
 def test_a_margin_is_not_the_level_of_its_subject():
     assert parse_figures("Sales missed estimates by $3m.")[0].metric is None
+
+
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [
+        ("The top 20 farms held $4 billion of land.", "20"),
+        ("Orla's 3.5% notes totalled $300 million.", "3.5%"),
+        ("Orla's bonds maturing in 2031 totalled $300 million.", "2031"),
+        ("Fuel use at 80 km/h was 5 litres.", "80 km/h"),
+    ],
+)
+def test_a_number_in_the_subject_narrows_the_figure(text, part):
+    assert part in parse_figures(text)[-1].scope.split("; ")

@@ -1,0 +1,91 @@
+"""What a sentence leaves unsaid, and takes from its heading and the sentences before it."""
+
+import re
+from dataclasses import dataclass
+
+from provkit.figures.measures import Measure
+from provkit.figures.periods import Mention
+from provkit.figures.tagging import WORDS, Tagged
+from provkit.figures.timing import REACH, Timing, shifted
+from provkit.records.figure import Period
+
+
+@dataclass(slots=True)
+class Setting:
+    """What a paragraph's heading and earlier sentences lend to a sentence that leaves it unsaid."""
+
+    period: Period | None = None
+    subject: str | None = None
+    scope: str | None = None
+    company: str | None = None  # whom a story that is not a company's own report calls "the company"
+    market: tuple[str, ...] | None = None  # the scope of the market that "it" would mean
+    dated: list[Measure] | None = None  # what a sentence must go on about to borrow the period; None for anything
+
+
+def borrow_periods(
+    sentence: Tagged, times: list[Timing], found: list[Measure], periods: list[Mention], setting: Setting,
+    own_report: bool,
+) -> None:  # fmt: skip
+    """Date a growth rate by its base and forecast years, and a past-tense sentence with no period by its setting."""
+    words, tags = sentence
+    dated, settled = set(), False
+    for index, timing in enumerate(times):
+        if "CAGR" in found[index].qualifiers and length_in_days(timing.period) < 400:
+            timing.period = _span_of_years(times)
+        if not timing.compared:
+            settled = settled or timing.settled
+            dated.add(timing.period)
+    dated.discard(None)
+    if dated or settled:
+        setting.period, setting.dated = dated.pop() if len(dated) == 1 and not found[0].forecast else None, found
+        return
+    if not setting.period or not WORDS["present"].isdisjoint(words) or not _PAST.search(tags):
+        return
+    if sum(not mention.back for mention in periods) > sum(bool(t.baseline or t.period) for t in times):
+        return  # it names a period that went to none of its figures
+    if not WORDS["other_times"].isdisjoint(words):
+        return
+    if not _carries_on(sentence, found[0], setting, own_report):
+        setting.period = None
+        return
+    opens_earlier = periods and periods[0].back and "T" in tags[:3]  # "In the prior year, we had X and Y"
+    for timing, measure in zip(times, found, strict=True):
+        if opens_earlier:
+            timing.period = shifted(setting.period, periods[0]) if timing.back or not timing.compared else None
+        elif timing.back:
+            timing.period = shifted(setting.period, timing.back)
+        elif measure.metric and not (timing.compared or measure.forecast):
+            timing.period = setting.period
+
+
+_PAST = re.compile("[ebhaUD]")
+_SPANS = {"month": range(27, 32), "quarter": range(80, 120)}
+
+
+def _span_of_years(times: list[Timing]) -> Period | None:
+    """From the last period but one to the last."""
+    periods = dict.fromkeys(timing.period for timing in times[:12])
+    years = sorted((period for period in periods if period and period.end), key=lambda year: str(year.end))[-2:]
+    return Period(" to ".join(year.label for year in years), years[0].start, years[1].end) if len(years) == 2 else None
+
+
+def _carries_on(sentence: Tagged, measure: Measure, setting: Setting, own_report: bool) -> bool:
+    """Whether a sentence goes on about the same span, and the same party or measure, as the one before."""
+    words, tags = sentence
+    for word, days in _SPANS.items():
+        if word in words and length_in_days(setting.period):
+            return length_in_days(setting.period) in days  # "during the quarter" is not the half year just named
+    if setting.dated is None or not _topic(setting.dated).isdisjoint(_topic([measure])):
+        return True
+    is_accounts = measure.metric and not measure.names and WORDS["company_measures"].issuperset(measure.metric)
+    if own_report:  # the party is always the company, but a balance's day does not date its results
+        return bool(length_in_days(setting.period)) or not (measure.change or is_accounts)
+    return bool(is_accounts or (measure.own and "wn" not in tags[:2]))
+
+
+def _topic(found: list[Measure]) -> set[str]:
+    return {word for measure in found[:REACH] for word in measure.metric + measure.names} - {"of", "and"}
+
+
+def length_in_days(period: Period | None) -> int:
+    return (period.end - period.start).days if period and period.start and period.end else 0
