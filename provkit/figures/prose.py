@@ -8,12 +8,13 @@ from provkit.figures.clauses import cited_source
 from provkit.figures.context import Context
 from provkit.figures.fiscal import fiscal_calendar
 from provkit.figures.measures import Measure, measures
+from provkit.figures.narrowing import naming_sizes, narrowing
 from provkit.figures.numbers import uses_decimal_comma
 from provkit.figures.periods import Mention, mentions
 from provkit.figures.quantities import quantities
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.setting import Setting, borrow_periods, length_in_days
-from provkit.figures.tagging import WORDS, Tagged, Words, tag, tag_of
+from provkit.figures.tagging import WORDS, Words, tag
 from provkit.figures.terms import name_key
 from provkit.figures.timing import Timing, timings
 from provkit.figures.vocabulary import lowered, spaced
@@ -70,11 +71,8 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
     if not amounts:
         setting.period = None if periods else setting.period
         return []
-    sizes = [amount for amount in amounts if _names_a_kind(amount, text)] if "-" in text else []
-    if 0 < len(sizes) < len(amounts):
+    if sizes := naming_sizes(amounts, text):
         amounts = [amount for amount in amounts if amount not in sizes]
-    else:
-        sizes = []
     spans = [(amount.outer_start, amount.outer_end, "F") for amount in amounts]
     for mention in periods:
         spans.append((mention.start, mention.end, "T"))
@@ -84,8 +82,9 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
         periods = _looking_ahead(text, lower, context, periods)
     times, collected = timings(sentence, periods, amounts, "respective" in lower)
     found = measures(sentence, amounts, times)
-    if opening := _QUALIFIED_SUBJECT.match(sentence[1]):
-        _narrow_by_number(sentence, opening, spans, text, found)
+    if narrowed_by := narrowing(sentence, spans, text):
+        for measure in found:
+            measure.qualifiers += narrowed_by
     if periods or setting.period:
         borrow_periods(sentence, times, found, periods, setting, bool(context.subject))
     if setting.company and "the company" in lower:
@@ -105,32 +104,6 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
         figures += [_figure(text, offset, size, *unnamed) for size in sizes]
         figures.sort(key=lambda figure: figure.start)
     return figures
-
-
-_QUALIFIED_SUBJECT = re.compile(
-    r"(?:i?d?T,)?[dwnNso]{0,12}?(?:(?<=[dswn])(F)(?=n)|(?<=n)i?(F)|(?<=n)i?(T))[dnNsoiT]{0,12}+[ehbaUD]{1,3}+[dnoitB]{0,6}+F"
-)
-
-
-def _narrow_by_number(
-    sentence: Tagged, opening: re.Match[str], spans: list[tuple[int, int, str]], text: str, found: list[Measure]
-) -> None:
-    """A number in the subject says which is meant: "the top 10 banks", "range at 90 km/h", "notes due 2031"."""
-    words, tags = sentence
-    place = opening.start(opening.lastindex or 0)
-    if tags[place] == "F" or not WORDS["falling_due"].isdisjoint(words[:place]):
-        start, end, _ = spans[tags.count("F", 0, place) + tags.count("T", 0, place)]
-        for measure in found:
-            measure.qualifiers += (text[start:end],)
-
-
-_KIND = spaced(r"\w{1,9}(?:\.[0-9])?-[A-Za-z]++ ([A-Za-z]++)")
-
-
-def _names_a_kind(amount: Quantity, text: str) -> bool:
-    """Whether a figure is part of another's name, as in "the 10-year yield" or "a 65-inch screen"."""
-    kind = _KIND.match(text, amount.start)
-    return bool(kind and amount.unit not in (None, "%", "pp", "fraction") and tag_of(kind[1]) in "nN")
 
 
 def _looking_ahead(text: str, lower: str, context: Context, periods: list[Mention]) -> list[Mention]:
@@ -167,6 +140,8 @@ def _figure(
     usual = timing.baseline == "year on year" and length_in_days(period) > 350
     if timing.baseline and not usual and (measure.change or (timing.since and not period)):
         scope += (timing.baseline,)
+    if not measure.change and text.endswith(("nother ", "n additional ", " further "), 0, amount.outer_start):
+        scope += ("additional",)
     published = context.published
     day = published and period and (period.end if "estimate" in text else period.start)
     if measure.forecast or (day and published and str(day)[: len(published)] > published):

@@ -95,7 +95,12 @@ def test_a_margin_is_not_the_level_of_its_subject():
         ("Orla's 3.5% notes totalled $300 million.", "3.5%"),
         ("Orla's bonds maturing in 2031 totalled $300 million.", "2031"),
         ("Fuel use at 80 km/h was 5 litres.", "80 km/h"),
+        ("Orla's sales (Peru) were $4 million.", "Peru"),
+        ("Orla's sales, excluding grants, were $4 million.", "excluding grants"),
+        ("Orla's sales were $4 million after refunds.", "after refunds"),
+        ("Orla's sales were $4 million so far in 2024.", "so far"),
+        ("Orla sold another 200 bikes.", "additional"),
     ],
 )
-def test_a_number_in_the_subject_narrows_the_figure(text, part):
+def test_a_number_in_the_subject_or_an_aside_narrows_the_figure(text, part):
     assert part in parse_figures(text)[-1].scope.split("; ")
