@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple, Self
 
@@ -10,6 +10,7 @@ from provkit.conflicts import words as known
 from provkit.figures.terms import name_key, plain_words, stem, terms
 from provkit.figures.units import convert, unit_named
 from provkit.records.figure import SCOPES
+from provkit.records.groups import grouped
 
 Terms = frozenset[str]
 Sign = Literal["printed", "ignored", "negative", "either"]  # either: as printed, though tables differ on which
@@ -24,6 +25,7 @@ _NEGATION = re.compile(r"\b(not|non?|without|exclud) ")
 _SURPLUS = re.compile(r"\bsurplus\b", re.I)
 _SIGNED = re.compile("loss|deficit|surplus")
 _FOOTNOTE = re.compile(r"\((?:[a-z]|\d\d?|notes?\s\d\d?)\)|[⁰¹²³⁴-⁹⁽⁾ᵃ-ᶻ]", re.I)
+_DIRECTED = re.compile(r"(?:^|; )(?P<way>to|into|from) (?P<place>[^;]+)")
 _CURRENCY = re.compile(r"[A-Z]{3}(?=/|$)")
 _PLURAL_NOUN = re.compile(r"[A-Za-z][A-Za-z -]+[a-z]")
 
@@ -119,18 +121,36 @@ def cores(meant: Meaning) -> tuple[Measure, ...]:
 
 
 def lookalikes(labels: Iterable[Label]) -> dict[Label, str]:
-    """The labels that have another's words but not its subject, each with the subject that keeps it apart.
+    """The labels that have another's words but not its meaning, each with what keeps it apart.
 
     Stemming makes Marin and Marine alike, and A's exports to B have the words of B's exports to A.
     """
-    alike: dict[Hashable, dict[Label, str]] = defaultdict(dict)
-    for label in labels:
-        meant, name = meaning(*label), name_key(label[0]).split()
-        if label[0].istitle():
-            alike[meant.measure, *map(stem, name)][label] = " ".join(word.removesuffix("s") for word in name)
-        if name and meant.narrowing and not known.FLOWS.isdisjoint(content(label[1])):
-            alike[meant.measure][label] = " ".join(content(" ".join(name)))
-    return {label: key for keys in alike.values() if len(set(keys.values())) > 1 for label, key in keys.items()}
+    apart: dict[Label, str] = defaultdict(str)
+    for same in grouped(labels, lambda label: meaning(*label).measure).values():
+        for keys in (*_spellings(same), _senders(same), _directions(same)) if len(same) > 1 else ():
+            for label, key in keys.items() if len(set(keys.values())) > 1 else ():
+                apart[label] += f"{key};"
+    return apart
+
+
+def _spellings(labels: list[Label]) -> Iterable[dict[Label, str]]:
+    names = {label: name_key(label[0]).split() for label in labels if label[0].istitle()}
+    for alike in grouped(names, lambda label: tuple(map(stem, names[label]))).values():
+        yield {label: " ".join(word.removesuffix("s") for word in names[label]) for label in alike}
+
+
+def _senders(labels: list[Label]) -> dict[Label, str]:
+    flows = (label for label in labels if label[0] and not known.FLOWS.isdisjoint(content(label[1])))
+    return {label: " ".join(content(name_key(label[0]))) for label in flows if meaning(*label).narrowing}
+
+
+def _directions(labels: list[Label]) -> dict[Label, str]:
+    """What goes to a place is neither what comes from it, nor what is its own."""
+    directed = {label: found for label in labels if (found := _DIRECTED.search(label[2]))}
+    places = {frozenset(content(found["place"])) for found in directed.values()}
+    keys = {label: found["way"].removeprefix("in") for label, found in directed.items()}
+    usual = min(keys.values(), default="")
+    return {label: keys.get(label) or ("own" if _subject_terms(label[0]) in places else usual) for label in labels}
 
 
 @lru_cache(maxsize=1 << 16)

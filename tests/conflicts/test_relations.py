@@ -239,6 +239,20 @@ def test_tables_may_print_the_change_in_a_loss_or_cost_with_either_sign(metric, 
     assert relations(*printings) == [relation] * 2
 
 
+@pytest.mark.parametrize(
+    ("other", "relation"),
+    [
+        ({"subject": "Ondar"}, "standalone"),
+        ({"subject": None, "scope": "from Ondar"}, "standalone"),
+        ({"subject": None, "scope": "into Ondar"}, "conflict"),
+        ({"subject": None, "scope": "Ondar"}, "conflict"),
+    ],
+)
+def test_what_goes_to_a_place_is_not_what_comes_from_it(other, relation):
+    inbound = row(41, subject=None, metric="exports", scope="to Ondar")
+    assert relations(inbound, row(93, "b", metric="exports", **other)) == [relation] * 2
+
+
 def test_a_deduction_may_be_printed_with_either_sign():
     added = cell(2318, "Net debt", metric="Less: deposits") | {"metric": "deposits"}
     assert relations(added, cell(-2318, "Net debt", "2026-03-01", metric="Deposits")) == ["agreement"] * 2
