@@ -430,3 +430,13 @@ def test_a_label_that_states_its_rate_is_beside_the_total():
 def test_signed_steps_beside_a_unit_line_are_headers():
     text = grid(" | Rate | Rate", "(Millions) | -0.5% | +0.5%", "Pensions | $30 | $(28)")
     assert amounts(text, **REPORT) == [(30e6, "USD"), (-28e6, "USD")]
+
+
+def test_a_cash_flow_is_a_flow_under_a_title_about_balances():
+    text = CALENDAR + "# Cash equivalents\n\n" + grid("(Millions) | 2024", "Used in investing activities | $(9)")
+    assert days(figures(text, **REPORT)["$(9)"]) == YEAR_2024
+
+
+def test_growth_inside_a_name_is_no_change():
+    found = figures(grid("(Millions) | Europe | High Growth Markets", "Sales | $9 | $4"), **REPORT)["$4"]
+    assert (found.metric, found.scope) == ("Sales", "High Growth Markets")

@@ -139,7 +139,7 @@ class Dating:
         if is_balance and not has("movement", f"{section} {self._caption.topic}"):
             return "balance"
         if self._stocks or (has("balance", section) and not has("flow", section)):
-            return "unknown" if self._flows else "likely balance"
+            return "unknown" if self._flows or has("cash_flow", words) else "likely balance"
         return "flow" if self._flows or _is_flow(words) else "unknown"
 
 

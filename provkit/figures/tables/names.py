@@ -33,6 +33,7 @@ _BY_ENTITY = re.compile(rf"(?i),? \b(?:by|for each|of selected) (?:{either('enti
 _BY_ANYTHING = re.compile(r"(?i),? \bby (?!operating|investing|financing)[a-z ,]{3,60}$")
 _LESS = re.compile(r"(?i)^(?:less|add back|add|plus|of which|thereof)\b(?! than):? ?")
 _ONLY_CHANGE = re.compile(rf"(?i)(?:{either('change')}|percent(?:age)?|amount|total|from|in|[%$/()\s.,0-9-])*+")
+_INSIDE_A_NAME = re.compile(r"[a-z] Growth (?!Rate)[A-Z][a-z]")  # "High Growth Markets"
 _SHORT_TITLE = 6  # words: a longer one is a sentence, and makes a poor metric
 _SCALE_NAMES = {3: " thousand", 5: " lakh", 6: " million", 7: " crore", 9: " billion", 12: " trillion"}
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
@@ -49,7 +50,7 @@ def _without_lead(words: str) -> str:
 def is_change(label: Label) -> bool:
     """Whether a column holds movements between its neighbours, and not a measure of its own."""
     rest, count = pattern("change").subn("", label.words)
-    return bool(count) and len(label.words) < 40 and not has("measure", rest)
+    return bool(count) and len(label.words) < 40 and not has("measure", rest) and not _INSIDE_A_NAME.search(label.words)
 
 
 def about_of(caption: Caption) -> About:

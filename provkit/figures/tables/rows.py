@@ -27,6 +27,7 @@ class Line(NamedTuple):
 
 
 _UNFINISHED = re.compile(rf"(?:{either('joining')}|[,/]|\w-)$", re.I)
+_GOES_ON = re.compile(r"[a-zà-ÿ]{2}|\((?!in\b)[a-z]{3,}\)[ /]")
 _HANGS = re.compile(r"of which|thereof|(?:as (?:a )?)?(?:%|percent)", re.I)
 _ERROR = re.compile(r"\(-?[0-9]{0,2}[.,][0-9]++\)\**")  # bracketed under an estimate: its spread, and not a negative
 _NAMES_ITS_SIZE = re.compile(r"[$€£¥] ?[0-9]|[0-9] [mb]illion")  # two loans may have one name
@@ -95,7 +96,7 @@ def _unwrapped(rows: list[Row]) -> list[Row]:
             and 1 in (len(above.entries), len(row.entries))
         ):
             first, second = above.entries[0].text, row.entries[0].text
-            goes_on = second[:2].islower() and second[:2].isalpha() and not _HANGS.match(second)
+            goes_on = _GOES_ON.match(second) and not _HANGS.match(second)
             open_ended = _UNFINISHED.search(first[-16:]) or first.count("(") > first.count(")")
             if not first.endswith(":") and (goes_on or open_ended) and len(first) < 400:
                 label = above.entries[0]._replace(text=joined(first, second))
