@@ -44,7 +44,7 @@ def _study_of(sources: list[str], path: Path | None, out: Path, *others: Path) -
 
 def _protect_inputs(inputs: list[str | Path], out: Path) -> None:
     from provkit.sources import is_own_export
-    from provkit.workflows.finding import find_sources
+    from provkit.workflows.wanted import find_sources
 
     for item in find_sources(inputs):
         # A report that an earlier run left in a folder of sources is not one of them.
