@@ -1,6 +1,5 @@
 """Every figure of one source, with its id, kept in columns so that it is quick to store, scan and frame."""
 
-import json
 import zlib
 from bisect import bisect_left
 from collections import defaultdict
@@ -9,6 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, chain, count
 from typing import Any, Self
+
+import msgspec
 
 from provkit.figures.statements import read_document
 from provkit.records.columns import FIGURE_COLUMNS, Row, claim_id, figure_of, figure_place, figure_values
@@ -89,16 +90,16 @@ class Ledger:
     @classmethod
     def from_bytes(cls, saved: bytes) -> Self:
         head = zlib.decompressobj()
-        coded = json.loads(head.decompress(saved))
+        coded = msgspec.json.decode(head.decompress(saved))
         edges, rest = [0, *accumulate(coded.pop("blocks", ()))], head.unused_data
-        block = cache(lambda number: json.loads(zlib.decompress(rest[edges[number] : edges[number + 1]])))
+        block = cache(lambda number: msgspec.json.decode(zlib.decompress(rest[edges[number] : edges[number + 1]])))
         short = {name: list(map(values.__getitem__, codes)) for name, (values, codes) in coded.items()}
         # A tool's ledger is never read again, so one saved without blocks keeps its long columns among the short.
         return cls({name: _Texts(block, place, len(short["claim_id"])) for place, name in enumerate(_LONG)} | short)
 
 
 def _packed(values: object) -> bytes:
-    return zlib.compress(json.dumps(values, separators=(",", ":")).encode(), 1)
+    return zlib.compress(msgspec.json.encode(values), 1)
 
 
 class _Texts(Sequence[Any]):

@@ -1,10 +1,11 @@
 """One shape for every format: text, with pages, blocks and tables as half-open spans of it."""
 
-import json
 from bisect import bisect_right
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import Literal, NamedTuple, Self
+
+import msgspec
 
 _START = attrgetter("start")
 
@@ -99,17 +100,9 @@ class Document:
             return f"under “{block.heading}”"
         return f"paragraph {max(bisect_right(self.blocks, offset, key=_START), 1)}"
 
-    def to_json(self) -> str:
-        return json.dumps({field.name: getattr(self, field.name) for field in fields(self)}, separators=(",", ":"))
+    def to_json(self) -> bytes:
+        return msgspec.json.encode(self)
 
     @classmethod
-    def from_json(cls, text: str | bytes) -> Self:
-        saved = json.loads(text)
-        saved["blocks"] = tuple(map(Block._make, saved["blocks"]))
-        saved["pages"] = tuple(map(Page._make, saved["pages"]))
-        saved["links"] = tuple(map(Link._make, saved.get("links", ())))
-        saved["tables"] = tuple(
-            Table(start, end, tuple(TableRow(tuple(map(Cell._make, cells)), *rest) for cells, *rest in rows), sheet)
-            for start, end, rows, sheet in saved["tables"]
-        )
-        return cls(**saved)
+    def from_json(cls, saved: bytes) -> Self:
+        return msgspec.json.decode(saved, type=cls)

@@ -17,7 +17,8 @@ def frame_of_columns(columns: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
     """Every column of the mapping with its type, then any others that were given."""
     nulls = [None] * max(map(len, columns.values()), default=0)
     names = dict.fromkeys((*COLUMNS, *columns))
-    return pd.DataFrame({name: pd.Series(columns.get(name, nulls), dtype=_DTYPES.get(name)) for name in names})
+    typed = {name: pd.Series(columns.get(name, nulls), dtype=_DTYPES.get(name)) for name in names}
+    return pd.DataFrame(typed, copy=False)
 
 
 def frame_of(rows: Iterable[Row]) -> pd.DataFrame:

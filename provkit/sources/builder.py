@@ -126,7 +126,8 @@ class Builder:
     def _write(self, text: str) -> tuple[int, int] | None:
         """Appends the text without its markup or outer spaces, and returns its span if anything is left."""
         start = self._length
-        pieces = MARKUP.split(normalize("NFC", text))
+        whole = text.encode(errors="replace").decode()  # JSON can hold half of an emoji, which cannot be stored
+        pieces = MARKUP.split(normalize("NFC", whole))
         space = ""
         for index, piece in enumerate(pieces):
             if index % 2 == 0:

@@ -25,7 +25,7 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def of(cls, content: bytes, document: Document) -> Self:
-        return cls(sha256(content).hexdigest(), zlib.compress(document.to_json().encode(), 1), passages(document))
+        return cls(sha256(content).hexdigest(), zlib.compress(document.to_json(), 1), passages(document))
 
 
 class Reading(NamedTuple):

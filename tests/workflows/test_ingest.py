@@ -150,3 +150,8 @@ def test_a_crash_or_a_hang_costs_only_its_own_job(monkeypatch):
     jobs = [lambda job=job: (job,) for job in ("a", "crash", "b", "hang", "c")]
     results = list(workers.each_in_workers(work, jobs, str))
     assert results == ["a", "it crashed its reader", "b", "reading it took over 6 seconds", "c"]
+
+
+def test_half_an_emoji_in_json_costs_nothing(study, write):
+    study.add(write("posts.json", '{"text": "Larkspur sold 900 saws \\ud83d in 2024."}'))
+    assert list(study.figures()["value"]) == [900]
