@@ -55,8 +55,9 @@ def read_phrase(words: Words, tags: str) -> Phrase:
         if tags[link] == "j" or preposition in ("without", "outside"):
             qualifiers += (" ".join((preposition, *names, *kept)),)
             continue
-        if preposition == "to":  # A to B is not B to A
-            qualifiers += tuple(map("to {}".format, names))
+        # A to B is not B to A, and imports from B are not B's imports.
+        if preposition == "to" or (preposition == "from" and not WORDS["inflows"].isdisjoint(head)):
+            qualifiers += tuple(f"{preposition} {name}" for name in names)
         elif preposition in ("at", "by", "of"):
             owners += names
         else:

@@ -100,6 +100,7 @@ def test_a_margin_is_not_the_level_of_its_subject():
         ("Orla's sales were $4 million after refunds.", "after refunds"),
         ("Orla's sales were $4 million so far in 2024.", "so far"),
         ("Orla sold another 200 bikes.", "additional"),
+        ("Imports from Peru were $4 million.", "from Peru"),
     ],
 )
 def test_a_number_in_the_subject_or_an_aside_narrows_the_figure(text, part):
