@@ -102,7 +102,7 @@ def backing(claimed: Figure | None, claim: Clause, evidence: Sequence[Clause]) -
 
 
 def _no_such_figure(claimed: Figure, evidence: Sequence[Clause]) -> str:
-    alike = [figure for source in evidence for figure in source.figures if unit_kind(figure) == unit_kind(claimed)]
+    alike = [figure for source in evidence for figure in source.figures if figure.unit == claimed.unit]
     nearest = min(alike, key=lambda figure: abs(abs(figure.value) - abs(claimed.value)), default=None)
     hint = f" The nearest is {_said(nearest)}." if nearest else ""
     return f"The excerpt has no figure that matches {claimed.value_text}.{hint}"

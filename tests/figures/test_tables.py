@@ -440,3 +440,10 @@ def test_a_cash_flow_is_a_flow_under_a_title_about_balances():
 def test_growth_inside_a_name_is_no_change():
     found = figures(grid("(Millions) | Europe | High Growth Markets", "Sales | $9 | $4"), **REPORT)["$4"]
     assert (found.metric, found.scope) == ("Sales", "High Growth Markets")
+
+
+def test_a_row_that_lists_eps_among_other_measures_keeps_its_sums_in_millions():
+    text = "(in millions of dollars)\n\n" + grid(
+        " | Sales | Profit | Per share", "Sales, profit and EPS | 410 | 52 | 1.30"
+    )
+    assert amounts(text, **REPORT) == [(410e6, "USD"), (52e6, "USD"), (1.3, "USD/share")]

@@ -145,7 +145,7 @@ def _kind(
                     amount.decimals > 1
                     or bool(amount.unit)
                     or any(one.units for one in labels[: depth + 1])
-                    or (near and whole_digits < 5)
+                    or (near and whole_digits < 5 and not _ends_a_list(label.words))
                 )
             case _ if is_money:
                 fits = False
@@ -162,6 +162,12 @@ def _kind(
         if fits:
             return label.kind, label.noun
     return None, ""
+
+
+def _ends_a_list(words: str) -> bool:
+    """Whether the amount per share is only the last of a row's measures, as in "Sales, profit and EPS"."""
+    others, _, last = words.rpartition(" and ")
+    return bool(others) and has("per_share_hint", last) and not has("per_share_hint", others) and "," in others
 
 
 @lru_cache(maxsize=1024)
