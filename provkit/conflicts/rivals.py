@@ -17,9 +17,9 @@ import pandas as pd
 
 from provkit.conflicts.measures import Meaning, Terms, content, meaning
 from provkit.conflicts.readings import Reading, readings_of
-from provkit.conflicts.series import TELLING, own_label
+from provkit.conflicts.series import TELLING, WRITTEN_TO_STAND_ALONE, own_label
 from provkit.conflicts.timing import assign_periods
-from provkit.conflicts.words import COUNT_FILLER, PERCENT_FILLER, WORLDWIDE
+from provkit.conflicts.words import COUNT_FILLER, PERCENT_FILLER, QUALIFIERS, WORLDWIDE
 from provkit.figures.terms import name_key
 from provkit.records.figure import WEEK
 from provkit.records.groups import grouped
@@ -94,7 +94,10 @@ def _kindred(found: Iterable[Reading], meanings: Iterable[Meaning]) -> Collectio
     """For each label that a finding has apart from its headings, the measures that differ from it only by theirs."""
     kindred = defaultdict[Terms, set[Terms]](set)
     for reading in found:
-        kindred[own_label(reading).words].add(reading.measure.words)
+        words = reading.measure.words
+        kindred[own_label(reading).words].add(words)
+        if reading.row.made_by in WRITTEN_TO_STAND_ALONE:  # a source may print its scope only in a heading
+            kindred[words - (reading.meaning.narrowing - QUALIFIERS)].add(words)
     uses = Counter(word for label in kindred for word in label)
     by_rarest = grouped(kindred, lambda label: min(label, key=uses.__getitem__, default=""))
     for meant in meanings:

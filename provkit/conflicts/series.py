@@ -18,7 +18,7 @@ from provkit.records.groups import grouped
 
 _NEIGHBOURS = 4  # in order of value, those among which a rounded figure looks for its original
 _LEAST_OF_THE_WORLD = 0.6  # rival estimates are seldom further apart, and one region is seldom more
-_WRITTEN_TO_STAND_ALONE = ("", "import", "tool")  # values of made_by
+WRITTEN_TO_STAND_ALONE = ("", "import", "tool")  # values of made_by
 _SPARE_WORDS = 3  # beyond its label, in a plain sentence
 TELLING = 100  # a value this many times its rounding is not shared by chance
 
@@ -102,7 +102,7 @@ def _join_across_headings(
 
 def own_label(reading: Reading) -> Measure:
     """The measure, less the scope that a title or heading gave it."""
-    if not reading.meaning.narrowing or reading.row.made_by in _WRITTEN_TO_STAND_ALONE:
+    if not reading.meaning.narrowing or reading.row.made_by in WRITTEN_TO_STAND_ALONE:
         return reading.measure
     cell = reading.cell
     own = (*content(cell.row), *content(cell.column)) if cell else content(reading.row.relevant_excerpt)
@@ -153,9 +153,7 @@ def _stands_alone(reading: Reading) -> bool:
     """Someone wrote the claim to be read by itself, or its sentence says whose figure it is and hardly more."""
     if reading.cell:
         return False
-    return reading.row.made_by in _WRITTEN_TO_STAND_ALONE or (
-        len(_heading(reading)) < 2 and _names_its_subject(reading)
-    )
+    return reading.row.made_by in WRITTEN_TO_STAND_ALONE or (len(_heading(reading)) < 2 and _names_its_subject(reading))
 
 
 def _names_its_subject(reading: Reading) -> bool:

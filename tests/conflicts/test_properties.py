@@ -2,7 +2,7 @@ import re
 
 import pandas as pd
 from conflicts_rows import annotated, candidates_for, cell, row
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from provkit.conflicts import annotate_conflicts
@@ -46,6 +46,10 @@ def test_no_value_appears_that_no_source_printed(rows):
 
 
 @settings(quick, max_examples=150)
+@example(
+    [row(value, made_by="import", scope=scope) for value, scope in ((700, "marine"), (700, None), (712, None))]
+    + [row(713, made_by="import"), row(712, made_by="provkit", scope="marine")]
+)
 @given(rows)
 def test_the_candidates_give_a_finding_the_same_dispute_as_all_the_rows(rows):
     def dispute(frame):
