@@ -56,7 +56,8 @@ def read_phrase(words: Words, tags: str) -> Phrase:
             qualifiers += (" ".join((preposition, *names, *kept)),)
             continue
         # A to B is not B to A, and imports from B are not B's imports.
-        if preposition == "to" or (preposition == "from" and not WORDS["inflows"].isdisjoint(head)):
+        is_origin = preposition == "from" and not WORDS["inflows"].isdisjoint(head)
+        if is_origin or (preposition == "to" and "imports" not in head):
             qualifiers += tuple(f"{preposition} {name}" for name in names)
         elif preposition in ("at", "by", "of"):
             owners += names

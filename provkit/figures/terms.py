@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
+from provkit.figures.numbers import NUMBER_WORDS
 from provkit.figures.vocabulary import WORD_FILES, lines_of
 
 _WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)*")
@@ -61,6 +62,9 @@ def _stems(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def _stems_of_chunk(chunk: str) -> tuple[str, ...]:
+    count, hyphen, unit = chunk.partition("-")
+    if hyphen and count.lower() in NUMBER_WORDS:  # "ten-year" is "10-year"
+        chunk = f"{NUMBER_WORDS[count.lower()]}-{unit}"
     return tuple([stem(word) for word in plain_words(chunk) if word not in _STOP_WORDS])
 
 

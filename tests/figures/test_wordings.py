@@ -4,6 +4,7 @@ import pytest
 
 from provkit.figures import parse_figures
 from provkit.figures.periods import period_key
+from provkit.figures.terms import terms
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,7 @@ from provkit.figures.periods import period_key
         ("Stocks fell below 9 million barrels.", [(9e6, "bbl")]),
         ("The shares are off 12% since March.", [(-12, "%")]),
         ("The yard spent 4 trillion won on docks.", [(4e12, "KRW")]),
+        ("The kiln emitted 70 tCO2E, and the fleet 9 MTCO2e.", [(70, "t"), (9, "MTCO2e")]),
         ("Catches fell by a fifth.", [(-0.2, "fraction")]),
         ("Orla swung to a net loss of €6m.", [(-6e6, "EUR")]),
         ("Orla posted a R2bn loss.", [(-2e9, None)]),
@@ -105,3 +107,15 @@ def test_a_margin_is_not_the_level_of_its_subject():
 )
 def test_a_number_in_the_subject_or_an_aside_narrows_the_figure(text, part):
     assert part in parse_figures(text)[-1].scope.split("; ")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Imports to Peru were $5 billion.", "Peru's imports were $7 billion."),
+        ("The 5-year yield was 3.1%.", "The five-year yield was 3.4%."),
+    ],
+)
+def test_two_wordings_of_one_measure(texts):
+    one, other = (parse_figures(text)[-1] for text in texts)
+    assert (one.subject, terms(one.metric), one.scope) == (other.subject, terms(other.metric), other.scope)
