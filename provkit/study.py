@@ -10,7 +10,7 @@ import pandas as pd
 
 from provkit.mapping import Claims
 from provkit.store import Store, search
-from provkit.workflows import imports, ingest, listing, reviewing
+from provkit.workflows import anchoring, imports, ingest, listing, reviewing
 
 if TYPE_CHECKING:
     from provkit.agents.budget import Budget
@@ -36,6 +36,7 @@ class Study:
 
     def __init__(self, path: Location) -> None:
         self._store = Store(path)
+        anchoring.follow_engine(self._store)
 
     def __repr__(self) -> str:
         return listing.summary(self._store)

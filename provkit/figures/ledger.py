@@ -12,7 +12,7 @@ from typing import Any, Self
 import msgspec
 
 from provkit.figures.statements import read_document
-from provkit.records.columns import FIGURE_COLUMNS, Row, claim_id, figure_of, figure_place, figure_values
+from provkit.records.columns import FIGURE_COLUMNS, Row, claim_id, figure_of, figure_place, figure_values, first_digit
 from provkit.records.document import Document
 from provkit.records.figure import Statement
 
@@ -60,6 +60,18 @@ class Ledger:
         names = ("claim_id", *_NAMES)
         columns = zip(*rows, strict=True) if rows else [()] * len(names)
         return cls(dict(zip(names, map(list, columns), strict=True)))
+
+    def with_ids_of(self, earlier: "Ledger", text: str) -> Self:
+        """The same rows, each under the id that an earlier reading of the text gave to the figure in its place."""
+        known = dict(zip(earlier._places(text), earlier.columns["claim_id"], strict=True))
+        taken, ids = set(known.values()), []
+        for place, own in zip(self._places(text), self.columns["claim_id"], strict=True):
+            ids.append(known.pop(place, None) or (claim_id(own, "") if own in taken else own))
+        return type(self)({**self.columns, "claim_id": ids})
+
+    def _places(self, text: str) -> list[int]:
+        spans = zip(self.columns["figure_start"], self.columns["figure_end"], strict=True)
+        return [first_digit(text, start, end) for start, end in spans]
 
     def __len__(self) -> int:
         return len(self.columns["claim_id"])

@@ -64,8 +64,12 @@ def figure_of(row: Row) -> Figure | None:
 
 def figure_place(text: str, figure: Figure, start: int = 0) -> int:
     """The characters between `start` and the figure's first digit, whatever the spacing or the span's edges."""
-    digit = _DIGIT.search(text, figure.start, figure.end)
-    return len("".join(text[start : digit.start() if digit else figure.start].split()))
+    return len("".join(text[start : first_digit(text, figure.start, figure.end)].split()))
+
+
+def first_digit(text: str, start: int, end: int) -> int:
+    """Where a figure stands, however much of its sign or unit a parser takes in."""
+    return digit.start() if (digit := _DIGIT.search(text, start, end)) else start
 
 
 def claim_id(source_key: str, excerpt: str, place: int = 0, wording: str = "", repeat: int = 0) -> str:

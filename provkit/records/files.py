@@ -31,3 +31,8 @@ def write_whole(path: str | os.PathLike[str], content: bytes) -> Path:
 def repaired(text: str) -> str:
     """A file name or argument as it was typed. Under a non-UTF-8 locale, Python holds its accents as stray bytes."""
     return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def storable(text: str) -> str:
+    """The text with "?" for each half of an emoji, which JSON can hold and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

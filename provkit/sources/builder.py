@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 from provkit.figures.tables.cells import LONGEST_CELL
 from provkit.records.document import Block, Cell, Document, Link, Page, Table, TableRow
+from provkit.records.files import storable
 from provkit.sources.grids import Row, has_numbers, is_mark, tidy
 from provkit.sources.inline import ANCHOR, LINK_START, MARKUP, plain
 
@@ -126,8 +127,7 @@ class Builder:
     def _write(self, text: str) -> tuple[int, int] | None:
         """Appends the text without its markup or outer spaces, and returns its span if anything is left."""
         start = self._length
-        whole = text.encode(errors="replace").decode()  # JSON can hold half of an emoji, which cannot be stored
-        pieces = MARKUP.split(normalize("NFC", whole))
+        pieces = MARKUP.split(normalize("NFC", storable(text)))
         space = ""
         for index, piece in enumerate(pieces):
             if index % 2 == 0:

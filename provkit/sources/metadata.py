@@ -10,6 +10,7 @@ from typing import Any
 
 from provkit.figures.dates import find_dates
 from provkit.figures.vocabulary import any_of, listed, load, word_set
+from provkit.records.files import storable
 from provkit.sources.html import Element, is_unseen
 
 Dated = tuple[str, str]  # ISO text, and its origin
@@ -61,7 +62,7 @@ class Metadata:
         for script in root.iterfind(".//script[@type='application/ld+json']"):
             with suppress(ValueError, RecursionError):
                 for name, value in _structured(json.loads(script.text or "", strict=False)):
-                    self._fields.setdefault(name, unescape(value))
+                    self._fields.setdefault(name, storable(unescape(value)))
         canonical = [link.get("href") for link in root.iterfind(".//link[@rel='canonical']")]
         self._urls = [address for address in (*canonical, self._fields.get("url"), url) if address]
         self._marked = set(_marked_dates(root))

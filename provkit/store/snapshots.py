@@ -16,7 +16,7 @@ from provkit.records.figure import Statement
 from provkit.records.memory import uncollected
 from provkit.records.source import Source
 from provkit.sources.reading import Reading, Snapshot, basis, overridden
-from provkit.store.database import FORMAT_VERSION, Database, schema
+from provkit.store.database import Database
 
 MACHINE_READ = {
     "made_by": "provkit",
@@ -27,7 +27,7 @@ MACHINE_READ = {
     "support_reason": "The claim restates this sentence or cell as provkit read it.",
     "review": "pending",
 }
-_INDEX = "INSERT INTO passage_words (rowid, headings, text) VALUES (?, ?, ?)"
+INDEX_PASSAGE = "INSERT INTO passage_words (rowid, headings, text) VALUES (?, ?, ?)"
 
 
 def source_columns(source: Source) -> Row:
@@ -50,18 +50,6 @@ class Snapshots:
         self.quote_finder = lru_cache(maxsize=16)(lambda sha256: QuoteFinder(self.document(sha256)))
         self._context = lru_cache(maxsize=1024)(self._load_context)
         self._ledger = lru_cache(maxsize=64)(self._load_ledger)
-        if database.version < FORMAT_VERSION:
-            self._upgrade()
-
-    def _upgrade(self) -> None:
-        """The index of format 1 kept no text, so it is built again."""
-        with self.database.transaction() as connection:
-            connection.execute("DROP TABLE passage_words")
-            connection.execute(next(statement for statement in schema() if "passage_words" in statement))
-            spans = connection.execute("SELECT id, headings, sha256, start, end FROM passages").fetchall()
-            texts = ((rowid, headings, self.document(sha256).text[a:b]) for rowid, headings, sha256, a, b in spans)
-            connection.executemany(_INDEX, texts)
-            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def sources(self) -> list[Source]:
         found = [Source(**json.loads(record)) for (record,) in self.database.query("SELECT record FROM sources")]
@@ -97,7 +85,7 @@ class Snapshots:
                 added = connection.execute(
                     "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", (values[0], start, end, page, headings)
                 )
-                connection.execute(_INDEX, (added.lastrowid, headings, text))
+                connection.execute(INDEX_PASSAGE, (added.lastrowid, headings, text))
 
     def put_reading(self, source: Source, reading: Reading) -> None:
         with self.database.transaction() as connection:
@@ -137,11 +125,17 @@ class Snapshots:
         return context_of(overridden(self.document(sha256), dict(overrides)))
 
     def ledger(self, source: Source) -> Ledger:
-        if not self.database.query(
-            "SELECT 1 FROM ledgers WHERE source_key = ? AND basis = ?", (source.key, basis(source))
-        ):
-            self.put_reading(source, Reading.of(Ledger.read(self.document_of(source), source.key)))
+        if (saved := self.ledger_basis(source)) != basis(source):
+            ledger = Ledger.read(self.document_of(source), source.key)
+            if saved and str(source.sha256) in saved:  # the same text, read by another engine or with other overrides
+                ledger = ledger.with_ids_of(self._ledger(source.key, saved), self.document_of(source).text)
+            self.put_reading(source, Reading.of(ledger))
         return self._ledger(source.key, basis(source))
+
+    def ledger_basis(self, source: Source) -> str | None:
+        """What the source's stored figures were read from."""
+        found = self.database.query("SELECT basis FROM ledgers WHERE source_key = ?", (source.key,))
+        return str(found[0][0]) if found else None
 
     @uncollected()
     def _load_ledger(self, key: str, basis: str) -> Ledger:

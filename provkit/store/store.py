@@ -22,6 +22,7 @@ from provkit.records.runs import RunRecord
 from provkit.records.source import Source
 from provkit.store.database import Database, now
 from provkit.store.snapshots import Snapshots, read_from, source_columns
+from provkit.store.upgrades import upgrade
 
 Chooser = Callable[[Callable[[str], Sequence[Any]]], Iterable[int]]
 DECISIONS = ("accepted", "rejected", "pending")
@@ -36,6 +37,7 @@ class Store(Snapshots):
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         super().__init__(Database(path))
+        upgrade(self)
 
     def close(self) -> None:
         self.database.close()

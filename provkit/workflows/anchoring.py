@@ -1,4 +1,4 @@
-"""Carrying claims over when their source changes: unchanged evidence is found again, and the rest is flagged."""
+"""Carrying claims over when their source or its reading changes: evidence is found again, or flagged."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -29,8 +29,21 @@ def by_measure(ledger: Ledger) -> dict[tuple[Any, ...], list[Row]]:
     return rows
 
 
+def follow_engine(store: Store) -> None:
+    """Bring claims into line with their sources' figures, where an earlier provkit read those."""
+    for source in store.sources():
+        if source.sha256 and store.ledger_basis(source) != basis(source) and store.claim_ids(source):
+            with store.database.transaction():
+                _carry_over(store, source, source)
+
+
 def follow_source(store: Store, earlier: Source, source: Source) -> None:
-    if basis(earlier) == basis(source) or not (claims := store.claim_rows(store.claim_ids(source))):
+    if basis(earlier) != basis(source):
+        _carry_over(store, earlier, source)
+
+
+def _carry_over(store: Store, earlier: Source, source: Source) -> None:
+    if not (claims := store.claim_rows(store.claim_ids(source))):
         return
     ledger = store.ledger(source)
     places = {claim: index for index, claim in enumerate(ledger.columns["claim_id"])}
@@ -48,6 +61,8 @@ def follow_source(store: Store, earlier: Source, source: Source) -> None:
             new = recheck(store, source, old)
         elif old.get("value") is None:  # a figure with the same evidence would have had the same id
             new = _same_sentence(store, source, old)
+        elif old["snapshot"] == source.sha256:
+            new = old | {"support": "unproven", "support_reason": "provkit no longer reads this as a figure."}
         if new and (new["quote"] == "found" or old["quote"] != "found"):
             rows.append(new | made)
             doubtful += [old["claim_id"]] * _may_be_another_printing(store, old, new)

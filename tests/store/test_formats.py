@@ -1,11 +1,16 @@
 """A study of each format version is kept in saved/, and is never written again."""
 
 import shutil
+import sqlite3
+import zlib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import provkit as pk
+from provkit.figures import ledger
+from provkit.sources import reading
 from provkit.store.database import FORMAT_VERSION
 
 
@@ -26,3 +31,33 @@ def test_a_saved_study_opens_whole(version, tmp_path):
         assert study.search("takings")["text"].str.contains("million").tolist() == [True, True]
         page = study.report().save(tmp_path / "report.html").read_text("utf-8")
         assert "Larkspur Tools in 2024" in page and "$412 million" in page
+
+
+def test_half_an_emoji_in_a_document_of_format_1_does_not_stop_it_opening(tmp_path):
+    path = shutil.copy(Path(__file__).parent / "saved" / "format-1.provkit", tmp_path)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        for sha256, packed in connection.execute("SELECT sha256, document FROM snapshots").fetchall():
+            saved = zlib.decompress(packed).replace(b'"omitted":null', rb'"omitted":"a picture \ud83d"')
+            connection.execute("UPDATE snapshots SET document = ? WHERE sha256 = ?", (zlib.compress(saved), sha256))
+    with pk.Study(path) as study:
+        assert {study._store.document(sha256).omitted for sha256 in study.sources["sha256"].dropna()} == {"a picture ?"}
+
+
+def test_claims_follow_a_better_reading_of_the_same_text(study, write, monkeypatch):
+    study.add(write("note.txt", "Larkspur sold 900 saws in 2024. It made 40 axes in 2024. It had 7 shops in 2024."))
+    saws, axes, shops = study.figures()["claim_id"]
+    study.decide([saws, shops], "accepted")
+    study.decide(axes, "rejected")
+
+    def read_anew(document, read=ledger.read_document):
+        first, second, _ = read(document)
+        retitled = second._replace(claim=f"Tools: {second.claim}", excerpt=f"Tools: {second.excerpt}")
+        return [first._replace(figure=first.figure._replace(value=9000.0)), retitled]
+
+    monkeypatch.setattr(ledger, "read_document", read_anew)
+    monkeypatch.setattr(reading, "ENGINE_VERSION", reading.ENGINE_VERSION + 1)
+    with pk.Study(study._store.database.path) as reopened:
+        claims, figures = (frame.set_index("claim_id") for frame in (reopened.claims, reopened.figures()))
+    assert dict(figures["review"]) == {saws: "stale", axes: "rejected"}
+    assert claims.loc[saws, "value"] == 9000
+    assert claims.loc[shops, ["quote", "support", "review"]].tolist() == ["found", "unproven", "stale"]

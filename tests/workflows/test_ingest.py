@@ -154,4 +154,6 @@ def test_a_crash_or_a_hang_costs_only_its_own_job(monkeypatch):
 
 def test_half_an_emoji_in_json_costs_nothing(study, write):
     study.add(write("posts.json", '{"text": "Larkspur sold 900 saws \\ud83d in 2024."}'))
-    assert list(study.figures()["value"]) == [900]
+    headline = '<script type="application/ld+json">{"@type": "NewsArticle", "headline": "Saws \\ud83d"}</script>'
+    study.add(write("story.html", f"<html><head>{headline}</head><p>Larkspur sold 800 saws in 2023.</p></html>"))
+    assert list(study.figures()["value"]) == [900, 800]
