@@ -15,6 +15,12 @@ def rate(count, work):
     return count / (time.perf_counter() - start)
 
 
+def sentences_a_second(parse, sentences):
+    """After one call, which loads the tables that either parser loads only once."""
+    parse("It cost $5, or KES 4 billion.")
+    return rate(len(sentences), lambda: [parse(sentence) for sentence in sentences])
+
+
 def main(job):
     from langextract.core.data import Extraction
     from langextract.resolver import Resolver
@@ -22,20 +28,15 @@ def main(job):
     from quantulum3 import classifier, parser
 
     classifier.USE_CLF = False  # its faster setting
-    parser.parse("It cost $5.")
     resolver = Resolver()
 
     def align():
         for quote, paragraph in job["quotes"]:
             list(resolver.align([Extraction("quote", quote)], paragraph, 0, 0))
 
-    def parse():
-        for sentence in job["sentences"]:
-            parser.parse(sentence)
-
     return {
         "pages": rate(job["pages"], lambda: parse_pdf_to_pages(job["pdf"], parse_media=False)),
-        "sentences": rate(len(job["sentences"]), parse),
+        "sentences": sentences_a_second(parser.parse, job["sentences"]),
         "quotes": rate(len(job["quotes"]), align),
     }
 

@@ -15,12 +15,15 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import joblib
 import psutil
 import pypdfium2
 from corpus import firm, write_reports
+from peers import sentences_a_second
 
 import provkit as pk
 from provkit.evidence.quotes import QuoteFinder
@@ -143,9 +146,12 @@ def peers(options):
     quotes = [(row.claim, document.text[max(row.excerpt_start - 300, 0) :][:1000]) for row in own.itertuples()]
     indexing, finder = timed(lambda: QuoteFinder(document))
     print(f"  preparing {longest.pages} pages for quotes, once: {indexing:.3f} s")
+    # A pass is so short that it is run five times, each in a new process, where no sentence has been seen before.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+        passes = [fresh.submit(sentences_a_second, pk.parse_figures, sentences).result() for _ in range(5)]
     ours = {
         "pages": pages / reading,
-        "sentences": len(sentences) / timed(lambda: [pk.parse_figures(text) for text in sentences])[0],
+        "sentences": statistics.median(passes),
         "quotes": len(quotes) / timed(lambda: [finder.find(quote) for quote, _ in quotes])[0],
     }
     theirs = {}
