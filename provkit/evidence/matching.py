@@ -241,6 +241,9 @@ def _role_gap(
     reaches = [clause.word_before(figure) == "to" for figure, clause in ((claimed, claim), (printed, source))]
     if is_change(claimed) != is_change(printed) or (is_change(claimed) and reaches[0] != reaches[1]):
         return f"The excerpt gives {printed.value_text} as a {'change' if is_change(printed) else 'level'}."
+    is_share = any(one.figure is claimed and word.word == "of" for one, word in pairwise(claim.tokens))
+    if is_share and claimed.unit == "%" and source.tokens and WORDS["sharing"].isdisjoint(_skeleton(source.tokens)):
+        return f"The excerpt does not give {printed.value_text} as a share."
     # A writer may set two plain facts against each other, but may not make one the cause of the other.
     is_plain = (claim.role, source.role) == ("contrast", "main") or (claim.role == "part" and not source.tokens)
     if claim.role not in ("main", "base", "aside", "whole", source.role) and not is_plain:
