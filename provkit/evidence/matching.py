@@ -12,6 +12,7 @@ from provkit.evidence.clauses import Clause
 from provkit.evidence.tokens import Token
 from provkit.evidence.vocabulary import WORDS
 from provkit.evidence.wording import mood_gap, sides_gap, wording_gap
+from provkit.figures.setting import length_in_days
 from provkit.figures.terms import terms
 from provkit.records.figure import WEEK, Figure, Period
 
@@ -268,7 +269,7 @@ def _trend(printed: Figure, source: Clause, evidence: Sequence[Clause]) -> str |
     earlier = [
         rival
         for rival, clause in _rivals(printed, source, evidence)
-        if (_is_earlier(rival, printed) and _days(rival) // 30 == _days(printed) // 30)
+        if (_is_earlier(rival, printed) and _months(rival) == _months(printed))
         or (clause.is_base(rival) and not rival.period)
     ]
     latest = [rival for rival in earlier if not any(_is_earlier(rival, other) for other in earlier)]
@@ -276,6 +277,5 @@ def _trend(printed: Figure, source: Clause, evidence: Sequence[Clause]) -> str |
     return ways.pop() if len(ways) == 1 and all(rival.value * printed.value > 0 for rival in latest) else None
 
 
-def _days(figure: Figure) -> int:
-    period = figure.period
-    return (period.end - period.start).days + 15 if period and period.start and period.end else 0
+def _months(figure: Figure) -> int:
+    return (length_in_days(figure.period) + 15) // 30

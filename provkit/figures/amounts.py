@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 from provkit.figures.numbers import NUMBER_WORDS, NUMERAL, SCALES, read_numeral
 from provkit.figures.vocabulary import any_of, meanings, spaced, word_lists
+from provkit.records.figure import Bound
 
-Bound = Literal["about", "at least", "at most"] | None
 LISTS = word_lists("numbers")
 TIME_UNITS = ("s", "min", "h", "days", "weeks", "months", "years")
 
@@ -23,7 +22,7 @@ class Quantity:
     power: int = 0
     signed: bool = False
     high: float | None = None  # scale applied
-    bound: Bound = None
+    bound: Bound | None = None
     is_level: bool = False  # "fell below 4%" is no fall of 4%
     counted: str | None = None  # the noun that it counts, which stays among the sentence's words
     outer_start: int = 0  # its span with the words of its bound

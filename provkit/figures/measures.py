@@ -6,13 +6,13 @@ figures apart, where a metric that says too little would set unrelated figures a
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from provkit.figures.amounts import TIME_UNITS, Quantity
 from provkit.figures.clauses import Site, sites
 from provkit.figures.tagging import ACTIONS, WORDS, Tagged, Words, singular
 from provkit.figures.timing import Timing
 from provkit.figures.units import is_physical
+from provkit.records.figure import Vintage
 
 
 @dataclass(slots=True)
@@ -25,7 +25,7 @@ class Measure:
     direction: int = 0  # -1 where the words, and not a sign, make it negative
     own: bool = False  # its subject is "we", "it" or "the company"
     forecast: bool = False
-    vintage: Literal["replaced", "revised"] | None = None
+    vintage: Vintage | None = None
     speaker: str | None = None
 
 

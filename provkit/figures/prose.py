@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from provkit.figures.amounts import Bound, Quantity, scaled
+from provkit.figures.amounts import Quantity, scaled
 from provkit.figures.clauses import cited_source
 from provkit.figures.context import Context
 from provkit.figures.fiscal import fiscal_calendar
@@ -19,7 +19,7 @@ from provkit.figures.terms import name_key
 from provkit.figures.timing import Timing, timings
 from provkit.figures.vocabulary import lowered, spaced
 from provkit.records.dates import iso_date
-from provkit.records.figure import SCOPES, Figure
+from provkit.records.figure import SCOPES, Bound, Figure
 
 
 def parse_figures(text: str, published: str | date | None = None) -> list[Figure]:
@@ -155,7 +155,7 @@ def _figure(
     )  # fmt: skip
 
 
-_OPPOSITE: dict[Bound, Bound] = {"at least": "at most", "at most": "at least"}
+_OPPOSITE: dict[Bound | None, Bound] = {"at least": "at most", "at most": "at least"}
 
 
 def _named(measure: Measure, context: Context, setting: Setting) -> tuple[str | None, str, Words]:

@@ -80,8 +80,7 @@ def _table_labels(document: Document) -> set[str]:
     return {
         document.text[cell.start : cell.end].lower()
         for table in (document.tables if document.subject else ())
-        for index, row in enumerate(table.rows)
-        for cell in (row.cells if index < 3 else row.cells[:1])
+        for cell in table.label_cells()
     }
 
 

@@ -11,6 +11,7 @@ from provkit.figures.units import convert
 from provkit.records.columns import Row
 from provkit.records.dates import iso_date
 
+NO_PERIOD = "period not stated"
 _SCALES = ((12, " trillion"), (9, " billion"), (6, " million"), (3, " thousand"))
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _CAPITALISED = re.compile(rf"\b(?!{'|'.join(_MONTHS)})[A-Z][a-z]+\b")

@@ -54,6 +54,10 @@ class Table(NamedTuple):
     rows: tuple[TableRow, ...]
     sheet: str | None = None  # "" for a grid with cell addresses but no name, as in a CSV file
 
+    def label_cells(self) -> list[Cell]:
+        """The cells that may be headers or row labels: the top three rows, and the first of each other row."""
+        return [cell for index, row in enumerate(self.rows) for cell in (row.cells if index < 3 else row.cells[:1])]
+
 
 class Link(NamedTuple):
     """The words of a link, or a footnote mark."""

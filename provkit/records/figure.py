@@ -8,6 +8,9 @@ WEEK = timedelta(days=7)
 NESTING = " › "  # joins stacked headers, and a row label to the labels above it
 SCOPES = "; "  # joins the parts of a scope
 
+Bound = Literal["about", "at least", "at most"]
+Vintage = Literal["replaced", "revised"]
+
 
 class Period(NamedTuple):
     """The source's label, and its first and last day where the source gives a basis for them."""
@@ -34,12 +37,12 @@ class Figure(NamedTuple):
     value_text: str
     precision: float  # what the last significant digit is worth: 1e8 for "$10.2 billion"
     value_high: float | None = None
-    bound: Literal["about", "at least", "at most"] | None = None
+    bound: Bound | None = None
     period: Period | None = None
     subject: str | None = None
     metric: str | None = None  # a change's metric ends in " change"
     scope: str | None = None  # a forecast's scope includes "forecast"
-    vintage: Literal["replaced", "revised"] | None = None  # X and Y in "revised from X to Y"
+    vintage: Vintage | None = None  # X and Y in "revised from X to Y"
     attributed_to: str | None = None
     collection_date: str | None = None
 

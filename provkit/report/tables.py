@@ -15,6 +15,7 @@ from provkit.figures.writing import amounts
 from provkit.records.columns import DISPUTED, Row
 from provkit.records.errors import ClaimError
 from provkit.records.frames import rows_of
+from provkit.records.groups import grouped
 from provkit.report import wording as say
 from provkit.report.page import environment, without_maths
 
@@ -85,9 +86,7 @@ def months_in(row: Row) -> int:
 
 def by_measure(rows: Iterable[Row]) -> list[list[Row]]:
     """Measures as they first appear: years before quarters, then in order of time, with a comparison together."""
-    measures: dict[object, list[Row]] = {}
-    for index, row in enumerate(rows):
-        measures.setdefault(row.get("measure_id") or index, []).append(row)
+    measures = grouped(rows, lambda row: row.get("measure_id") or object())  # a row with no measure stands alone
     compared = {row.get("comparison_id"): row for found in measures.values() for row in found}
 
     def order(row: Row) -> tuple[int, str, str, str]:

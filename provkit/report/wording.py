@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from provkit.figures.writing import NO_PERIOD as NO_PERIOD
 from provkit.figures.writing import amount as amount
 from provkit.figures.writing import day as day
 from provkit.figures.writing import measure as measure
@@ -9,7 +10,6 @@ from provkit.figures.writing import period_label
 from provkit.records.columns import Row
 from provkit.records.source import public_name
 
-NO_PERIOD = "period not stated"
 _QUOTE = {
     "found": ("quote found", "good"),
     "near_miss": ("quote differs", "bad"),

@@ -258,8 +258,8 @@ class Worklist:
         return f"{say.counted(len(before), 'figure')} {outcome}"
 
     def _amend(self, name: str, values: Overrides) -> None:
-        for value in set(values.values()):
-            self.store.amend([claim for claim in values if values[claim] == value], None, **{name: value})
+        for value, ids in grouped(values, values.__getitem__).items():
+            self.store.amend(ids, None, **{name: value})
         self._apply(name, values)
 
     def _apply(self, name: str, values: Overrides) -> None:

@@ -125,12 +125,14 @@ class Snapshots:
         return context_of(overridden(self.document(sha256), dict(overrides)))
 
     def ledger(self, source: Source) -> Ledger:
-        if (saved := self.ledger_basis(source)) != basis(source):
-            ledger = Ledger.read(self.document_of(source), source.key)
+        saved, current = self.ledger_basis(source), basis(source)
+        if saved != current:
+            document = self.document_of(source)
+            ledger = Ledger.read(document, source.key)
             if saved and str(source.sha256) in saved:  # the same text, read by another engine or with other overrides
-                ledger = ledger.with_ids_of(self._ledger(source.key, saved), self.document_of(source).text)
+                ledger = ledger.with_ids_of(self._ledger(source.key, saved), document.text)
             self.put_reading(source, Reading.of(ledger))
-        return self._ledger(source.key, basis(source))
+        return self._ledger(source.key, current)
 
     def ledger_basis(self, source: Source) -> str | None:
         """What the source's stored figures were read from."""

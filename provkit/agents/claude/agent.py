@@ -13,6 +13,7 @@ from provkit.agents.budget import Budget, Meter, Stopped
 from provkit.agents.claude.replies import Findings
 from provkit.agents.interface import Agent, Call, Finding, Task, Turn
 from provkit.records.errors import ProvkitError, SourceError
+from provkit.records.files import storable
 from provkit.store import Store
 from provkit.store.cache import fingerprint
 from provkit.store.database import now
@@ -173,7 +174,7 @@ def agent_named(agent: object) -> Agent | None:
 
 def _text(data: Any) -> dict[str, Any]:
     """Everything that a source or a researcher wrote travels inside JSON strings, which it cannot close."""
-    return {"type": "text", "text": json.dumps(data, ensure_ascii=False).encode(errors="replace").decode()}
+    return {"type": "text", "text": storable(json.dumps(data, ensure_ascii=False))}
 
 
 def _turns_left(task: Task, done: int) -> dict[str, Any]:

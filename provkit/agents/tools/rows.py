@@ -18,6 +18,7 @@ from provkit.figures.periods import parse_period
 from provkit.records.document import Block, Cell, Document, Table, TableRow
 from provkit.records.errors import SourceError
 from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Period, Statement
+from provkit.records.files import storable
 from provkit.records.frames import rows_of
 
 Cells = dict[str, str]  # a row as text, in which a missing value is empty
@@ -105,7 +106,7 @@ def _period(column: str, label: str) -> Period:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.replace("|", "¦").encode(errors="replace").decode().split())
+    return " ".join(storable(text.replace("|", "¦")).split())
 
 
 def _number(column: str, value: Any) -> str:

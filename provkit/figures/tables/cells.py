@@ -1,7 +1,7 @@
 """The number in a cell, as printed."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from provkit.figures.dates import YEAR
 from provkit.figures.numbers import (
@@ -17,8 +17,7 @@ from provkit.figures.numbers import (
 from provkit.figures.tables.words import RAISED
 from provkit.figures.units import UNIT, unit_named
 from provkit.figures.vocabulary import any_of, spaced, word_set
-
-Bound = Literal["about", "at least", "at most"]
+from provkit.records.figure import Bound
 
 
 class Amount(NamedTuple):

@@ -40,8 +40,7 @@ def _lists_siblings(table: Table, headings: deque[str], text: str) -> bool:
     *others, last = (heading.lower() for heading in headings)
     if last not in text[table.start : table.end].lower():
         return False
-    cells = (cell for at, row in enumerate(table.rows) for cell in (row.cells if at < 3 else row.cells[:1]))
-    labels = {text[cell.start : cell.end].lower().rstrip(":") for cell in cells}
+    labels = {text[cell.start : cell.end].lower().rstrip(":") for cell in table.label_cells()}
     return last in labels and not labels.isdisjoint(set(others) - {last})
 
 

@@ -10,8 +10,8 @@ from provkit.figures.tables.unit_lines import Units, split_units
 from provkit.figures.tables.words import RAISED, either, has, likely_lists, pattern, trimmed
 from provkit.figures.units import unit_named
 from provkit.figures.vocabulary import spaced
+from provkit.records.figure import Vintage
 
-Vintage = Literal["replaced", "revised"]
 Kind = Literal["per", "shares", "percent", "headcount", "counted", "unscaled"]
 
 

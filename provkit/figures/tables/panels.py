@@ -48,8 +48,8 @@ def panels_of(document: Document, table: Table, context: Context, carried: Heade
             del panel.header[:-_TALLEST], panel.body[:]
     panels = [panel for panel in panels if any(row.has_values for row in panel.body)]
     for panel in panels:
-        panel.runs_on = not panel.header and bool(_completed(panel, carried, context))
-        carried = panel.header = _completed(panel, carried, context)
+        carried = _completed(panel, carried, context)
+        panel.runs_on, panel.header = not panel.header and bool(carried), carried
         read_headers(panel, document.format != "pdf", context)
     return panels
 

@@ -8,11 +8,11 @@ from provkit.figures.content import content_type
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
 from provkit.figures.tables.captions import Caption, caption_of, labels_above, standing_units
-from provkit.figures.tables.cells import LONGEST_CELL, YEAR_CELL, Amount, Bound
+from provkit.figures.tables.cells import LONGEST_CELL, YEAR_CELL, Amount
 from provkit.figures.tables.dating import REPORTS, Dating
 from provkit.figures.tables.headers import Entry, Panel, Row
 from provkit.figures.tables.headings import headings_over
-from provkit.figures.tables.labels import NO_LABEL, Label, Vintage
+from provkit.figures.tables.labels import NO_LABEL, Label
 from provkit.figures.tables.names import about_of, claim_of, is_change, names_of
 from provkit.figures.tables.panels import panels_of
 from provkit.figures.tables.rows import Line, lines_of
@@ -20,7 +20,7 @@ from provkit.figures.tables.unit_lines import Units
 from provkit.figures.tables.units import Measuring
 from provkit.figures.tables.words import has, is_a
 from provkit.records.document import Document, Table
-from provkit.records.figure import NESTING, SCOPES, CellEvidence, Figure, Statement
+from provkit.records.figure import NESTING, SCOPES, Bound, CellEvidence, Figure, Statement, Vintage
 
 _LONGEST_LOCATOR_TITLE = 80
 _EXHIBIT = re.compile(r"[0-9]{1,3}\.[0-9.]{1,8}\W{0,4}")

@@ -11,11 +11,11 @@ from provkit.figures.context import Context
 from provkit.figures.periods import find_periods
 from provkit.figures.sentences import sentence_spans
 from provkit.figures.tables import table_statements
+from provkit.figures.writing import NO_PERIOD
 from provkit.records.document import Block, Document, Table
 from provkit.records.figure import CellEvidence, Statement
 from provkit.workflows.audit.references import ENTRY, Mark, Reference, has_figure, marks_of, note_of, reference_list
 
-NO_PERIOD = "period not stated"
 _SOURCE_LINE = re.compile(r"\W{0,2}sources?\s?:", re.IGNORECASE)
 _LEFT_BY_MARKS = re.compile(r"\s*\([ ,;]{0,200}\)|(?:[ ,;] ){1,200}(?=[.,;:!?]|$)| (?=[.,;:!?](?: |$))")
 _VALUE_COLUMN, _PERIOD_COLUMN = ("value", "figure", "amount"), ("period", "year", "date")

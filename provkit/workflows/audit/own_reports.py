@@ -6,8 +6,9 @@ from typing import cast
 
 from lxml import html
 
+from provkit.figures.writing import NO_PERIOD
 from provkit.sources.formats import format_of
-from provkit.workflows.audit.assertions import NO_PERIOD, Assertion
+from provkit.workflows.audit.assertions import Assertion
 
 _MARKDOWN_REMARK = re.compile(rb"<!-- apparatus -->(?:(?!<!-- ).)*+<!-- /apparatus -->|^  - .*?$", re.S | re.M)
 _HTML_REMARK = "//*[@data-apparatus] | //ol[@class='references']/li/*[position() > 1]"
