@@ -18,7 +18,7 @@ from provkit.figures.terms import terms
 from provkit.records.figure import CellEvidence, Figure
 from provkit.sources.text import read_text
 
-_CITATION = r"\[\^?\d[\d,–\- ]{0,20}\]|(?<=[Aa]ccording to )\d{1,2}(?=, )"
+_CITATION = r"\[\^?\d[\d,–\- ]{0,20}\]"
 _DATELINE = r"^[A-Z][A-Z .]{2,30}(?:, [A-Z][a-z.]{2,8} \d{1,2} )?\([^()]{1,40}\) [-–—] "
 _ASSERTS_NOTHING = re.compile(f"{_CITATION}|{_DATELINE}")
 _CAPITALISED = re.compile(r"\b(?!IT\b|US\b)[A-Z]\w+")  # in a label, a capital does not make a name
