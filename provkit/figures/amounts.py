@@ -1,7 +1,8 @@
 """Where a sentence prints a number, in digits or in words, and what that number is."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from provkit.figures.numbers import NUMBER_WORDS, NUMERAL, SCALES, read_numeral
 from provkit.figures.vocabulary import any_of, meanings, spaced, word_lists
@@ -11,8 +12,7 @@ LISTS = word_lists("numbers")
 TIME_UNITS = ("s", "min", "h", "days", "weeks", "months", "years")
 
 
-@dataclass(slots=True)
-class Quantity:
+class Quantity(Struct, gc=False):
     start: int
     end: int
     number: float  # signed, before its scale

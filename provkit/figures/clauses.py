@@ -5,15 +5,16 @@ The patterns read the tags of `tagging.py`.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from provkit.figures.phrases import NO_PHRASE, Phrase, read_phrase
 from provkit.figures.tagging import WORDS, Tagged
 from provkit.figures.timing import REACH, Timing
 
 
-@dataclass(slots=True)
-class Site:
+class Site(Struct, gc=False):
     """In "Acme had sales of $5m in Asia", the label is "sales", the link "o" and the phrase after it "in Asia".
 
     The fields before the label describe the clause, and carry over to the next figure until words replace them.

@@ -5,7 +5,9 @@ figures apart, where a metric that says too little would set unrelated figures a
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from provkit.figures.amounts import TIME_UNITS, Quantity
 from provkit.figures.clauses import Site, sites
@@ -15,8 +17,7 @@ from provkit.figures.units import is_physical
 from provkit.records.figure import Vintage
 
 
-@dataclass(slots=True)
-class Measure:
+class Measure(Struct, gc=False):
     metric: Words = ()
     names: Words = ()  # the subject, then names that narrow it
     qualifiers: Words = ()

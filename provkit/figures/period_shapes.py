@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from provkit.figures.dates import DAY, DAY_OF_YEAR, MONTH, MONTHS, NUMERIC_DATE, YEAR, numeric_date
 from provkit.figures.fiscal import CALENDAR_YEAR
@@ -27,8 +28,7 @@ class Shape(NamedTuple):
     label: str = ""  # where the label is not all of the words
 
 
-@dataclass(slots=True)
-class Reading:
+class Reading(Struct, gc=False):
     start: int
     end: int
     shape: Shape

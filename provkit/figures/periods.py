@@ -1,8 +1,9 @@
 """The periods that a text or label names. Neighbours in a list or a range lend each other what they lack."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from provkit.figures.context import Context
 from provkit.figures.dates import YEAR, add_months
@@ -17,8 +18,7 @@ _THROUGH = spaced(rf" ?{DASH} ?| (?:to|through|until|till) ")
 _BETWEEN, _COMBINED = spaced(r"\bbetween $"), spaced(r" (?:combined|together)\b")
 
 
-@dataclass(slots=True)
-class Mention:
+class Mention(Struct, gc=False):
     """A period in a text. "A year earlier" has no days of its own: it lies `back` months before another period."""
 
     start: int

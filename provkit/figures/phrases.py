@@ -1,14 +1,14 @@
 """A noun phrase taken apart: whose it is, what it names, and what narrows it."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from provkit.figures.tagging import ACTIONS, WORDS, Words, is_common
 
 
-@dataclass(slots=True)
-class Phrase:
+class Phrase(Struct, gc=False):
     """Shared between sentences through a cache, so never changed in place."""
 
     head: Words = ()  # its ordinary words up to the first "in", "for" or the like, less qualifiers

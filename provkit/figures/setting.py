@@ -1,7 +1,8 @@
 """What a sentence leaves unsaid, and takes from its heading and the sentences before it."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from provkit.figures.measures import Measure
 from provkit.figures.periods import Mention
@@ -10,8 +11,7 @@ from provkit.figures.timing import REACH, Timing, shifted
 from provkit.records.figure import Period
 
 
-@dataclass(slots=True)
-class Setting:
+class Setting(Struct, gc=False):
     """What a paragraph's heading and earlier sentences lend to a sentence that leaves it unsaid."""
 
     period: Period | None = None

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
+
+from msgspec import Struct
 
 from provkit.figures.amounts import Quantity
 from provkit.figures.dates import add_months
@@ -19,8 +20,7 @@ _BASELINES = {12: "year on year", 3: "quarter on quarter", 1: "month on month"}
 _PLACE = attrgetter("place")
 
 
-@dataclass(slots=True)
-class Timing:
+class Timing(Struct, gc=False):
     place: int  # in the tags
     compared: bool  # "up from X", "compared with X": the figure that another is set against
     period: Period | None = None

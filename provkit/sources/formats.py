@@ -1,13 +1,18 @@
 """Chooses the parser for a file. Each is imported when first needed, since a worker seldom needs more than one."""
 
 import re
+from collections.abc import Sequence
 from email.message import Message
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from provkit.records.document import Document
 from provkit.records.errors import SourceError
 from provkit.records.files import EXPORT_MARKER
 from provkit.sources import archives, limits
+
+if TYPE_CHECKING:
+    from provkit.sources.pdf.reader import Sheet
 
 _TEXT_SUFFIXES = {
     ".html": "html", ".htm": "html", ".xhtml": "html", ".md": "markdown", ".markdown": "markdown",
@@ -25,11 +30,12 @@ _SUPPORTED = "provkit reads PDF, HTML, Markdown, text, DOCX, PPTX, XLSX, CSV, TS
 
 
 def read(
-    content: bytes, name: str, media_type: str | None = None, url: str | None = None, *, whole_page: bool = False
-) -> Document:
+    content: bytes, name: str, media_type: str | None = None, url: str | None = None, *, whole_page: bool = False,
+    sheets: Sequence["Sheet"] = (),
+) -> Document:  # fmt: skip
     """The document in these bytes, or a SourceError that says why there is none.
 
-    `whole_page` keeps a web page's menus and footers.
+    `whole_page` keeps a web page's menus and footers. `sheets` are a PDF's pages, where those are already read.
     """
     from provkit.sources.identity import describe
 
@@ -37,8 +43,12 @@ def read(
     header = Message()
     header["content-type"] = media_type or ""
     format = format_of(content, name, header.get_content_type() if media_type else None)
+    if format == "pdf":
+        from provkit.sources.pdf import read_pdf
+
+        return describe(read_pdf(content, sheets))
     document = _parse(content, format, header.get_content_charset(), url, whole_page)
-    if format != "pdf" and not document.text.strip():
+    if not document.text.strip():
         raise SourceError("the file holds no text; words and figures inside pictures are not read")
     return describe(document)
 
@@ -77,10 +87,6 @@ def is_own_export(content: bytes) -> bool:
 
 
 def _parse(content: bytes, format: str, charset: str | None, url: str | None, whole_page: bool) -> Document:
-    if format == "pdf":
-        from provkit.sources.pdf import read_pdf
-
-        return read_pdf(content)
     if format == "docx":
         from provkit.sources.word import read_docx
 

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Indel
 from provkit.records.document import Document
 from provkit.records.errors import SourceError
 from provkit.sources.inline import RAISED
-from provkit.sources.pdf.blocks import parts_of
+from provkit.sources.pdf.blocks import pieces_in_order
 from provkit.sources.pdf.glyphs import Box, Glyphs, Piece, opened
 
 _PIXELS = 1400  # along the page's longer side
@@ -38,7 +38,7 @@ def page_images(content: bytes, document: Document, spans: Sequence[tuple[int, i
         scale = _PIXELS / max(page.get_size())
         size = ceil(page.get_width() * scale), ceil(page.get_height() * scale)
         with Glyphs(page.raw) as glyphs:
-            pieces = [piece for part in parts_of(glyphs) for line in part.lines for piece in line.pieces]
+            pieces = pieces_in_order(glyphs)
             indices = _character_indices(glyphs, pieces, document.text[place.start : place.end])
             lines = _rectangles(page, size, glyphs.boxes([piece.start for piece in pieces]))
             for start, end in spans:
@@ -98,5 +98,5 @@ def _rectangles(page: Any, size: tuple[int, int], boxes: list[Box]) -> list[Box]
         last = rectangles[-1] if rectangles else None
         if last and abs(last[3] - bottom) < 4 and last[0] <= left < last[2] + 2 * (bottom - top):
             left, top = last[0], min(top, rectangles.pop()[1])
-        rectangles.append((left, top, right + 1, bottom))
+        rectangles.append([left, top, right + 1, bottom])
     return rectangles

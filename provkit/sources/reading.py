@@ -1,7 +1,8 @@
 """All the work on one source's bytes, packed for the study. This is what runs in worker processes."""
 
+import pickle
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any, NamedTuple, Self
@@ -75,13 +76,30 @@ def facts_of(document: Document) -> dict[str, Any]:
 
 
 @uncollected()
-def read_source(source: Source, content: bytes, name: str, media_type: str | None, url: str | None) -> Outcome:
-    """Never raises: whatever goes wrong with one source becomes its reason."""
+def read_source(
+    source: Source, content: bytes, name: str, media_type: str | None, url: str | None, shares: Sequence[bytes] = ()
+) -> Outcome:
+    """Never raises: whatever goes wrong with one source becomes its reason. `shares` are from `read_share`."""
     try:
-        document = sources.read(content, name, media_type, url)
+        sheets = [sheet for share in shares for sheet in pickle.loads(share)]
+        document = sources.read(content, name, media_type, url, sheets=sheets)
         reading = Reading.of(Ledger.read(overridden(document, source.overrides), source.key))
         return Outcome(facts_of(document), Snapshot.of(content, document), reading)
-    except SourceError as error:
-        return Outcome.failure(str(error))
     except Exception as error:
-        return Outcome.failure(f"provkit's reader failed on it ({type(error).__name__})")
+        return _failure(error)
+
+
+@uncollected()
+def read_share(content: bytes, share: int, shares: int) -> bytes | Outcome:
+    """Some of a PDF's pages, packed so that they pass to another worker unopened, or the whole file's failure."""
+    from provkit.sources.pdf import read_sheets
+
+    try:
+        return pickle.dumps(read_sheets(content, share, shares))
+    except Exception as error:
+        return _failure(error)
+
+
+def _failure(error: Exception) -> Outcome:
+    is_explained = isinstance(error, SourceError)
+    return Outcome.failure(str(error) if is_explained else f"provkit's reader failed on it ({type(error).__name__})")

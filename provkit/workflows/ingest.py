@@ -15,16 +15,16 @@ from tqdm.auto import tqdm
 from provkit.records.dates import iso_date
 from provkit.records.errors import SourceError
 from provkit.records.source import Source, public_name
-from provkit.sources.reading import Outcome, facts_of, read_source
+from provkit.sources.reading import Outcome, facts_of
 from provkit.store import Store
 from provkit.store.cache import Cache
 from provkit.store.snapshots import find_source
 from provkit.workflows.anchoring import follow_source
 from provkit.workflows.identity import identify
 from provkit.workflows.imports import check_waiting_claims
-from provkit.workflows.obtaining import Obtained, obtain
+from provkit.workflows.obtaining import obtain
+from provkit.workflows.scheduling import Job, outcomes
 from provkit.workflows.wanted import Wanted, find_sources
-from provkit.workflows.workers import each_in_workers
 
 _OVERRIDES = {"name": "document_name", "url": "source_url", "published": "publication_date"} | {
     name: name for name in ("document_name", "source_url", "publication_date", "publisher", "subject")
@@ -72,7 +72,7 @@ def add_wanted(
 ) -> list[Source]:
     _remember_groups(store, wanted)
     keys: list[str] = []
-    jobs: list[tuple[Source, Obtained]] = []
+    jobs: list[Job] = []
     with TemporaryDirectory() as downloads:
         pool = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
         try:
@@ -127,15 +127,10 @@ def _remember_groups(store: Store, wanted: list[Wanted]) -> None:
         store.drop_unread(Path(group).as_uri())
 
 
-def _read_all(store: Store, jobs: list[tuple[Source, Obtained]]) -> None:
-    def arguments(source: Source, got: Obtained) -> tuple[Any, ...]:
-        return source, got.content(), got.name, got.media_type, got.url
-
-    jobs = sorted(jobs, key=lambda job: -job[1].size)  # the longest first, so that workers finish together
-    outcomes = each_in_workers(read_source, [partial(arguments, *job) for job in jobs], Outcome.failure)
+def _read_all(store: Store, jobs: list[Job]) -> None:
     hidden = sum(got.size for _, got in jobs) < _WORTH_A_PROGRESS_BAR or None  # None: hidden unless someone is watching
     with tqdm(desc="Reading", total=len(jobs), unit="file", leave=False, disable=hidden) as progress:
-        for outcome, (source, got) in zip(outcomes, jobs, strict=True):
+        for (source, got), outcome in outcomes(jobs):
             content = got.content()
             if sha256(content).hexdigest() != got.sha256:
                 outcome = Outcome.failure("the file changed while it was being read. Add it again")

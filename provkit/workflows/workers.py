@@ -36,10 +36,13 @@ def each_in_workers(
             alone = not (alone or hung)
 
 
-def _parallel() -> Any:
+def worker_count() -> int:
     _, configured = joblib.parallel.get_active_backend()
     # One job would mean reading in this process, where a crash would take the researcher's kernel with it.
-    workers = configured or min(max(joblib.cpu_count(), 2), _MOST_WORKERS)
+    return int(joblib.effective_n_jobs(configured or min(max(joblib.cpu_count(), 2), _MOST_WORKERS)))
+
+
+def _parallel() -> Any:
     return joblib.Parallel(
-        workers, return_as="generator", batch_size=1, pre_dispatch="4*n_jobs", timeout=READING_SECONDS
+        worker_count(), return_as="generator", batch_size=1, pre_dispatch="4*n_jobs", timeout=READING_SECONDS
     )

@@ -6,6 +6,6 @@ each cell its columns. `blocks` makes paragraphs and headings of the rest. `page
 `reader` writes the Document.
 """
 
-from provkit.sources.pdf.reader import read_pdf
+from provkit.sources.pdf.reader import read_pdf, read_sheets
 
-__all__ = ["read_pdf"]
+__all__ = ["read_pdf", "read_sheets"]

@@ -1,12 +1,15 @@
 """The lines of a page as headings, paragraphs, items and tables, in reading order."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import pairwise
 from math import inf
 from typing import Literal
 
+from msgspec import Struct
+
 from provkit.sources.pdf.glyphs import BROKEN, Glyphs, Piece
+from provkit.sources.pdf.grids import Placed
 from provkit.sources.pdf.lines import Line, columns_of
 from provkit.sources.pdf.tables import Grid, split_tables
 
@@ -17,14 +20,15 @@ _BULLETED = re.compile(_BULLET)
 _SENTENCE_END = re.compile(r"[.!?:;。][\"”’)⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾]{0,6}$")
 
 
-@dataclass(slots=True)
-class Part:
+class Part(Struct, gc=False):
     """A block before it has a place in the document's text."""
 
     kind: Literal["heading", "paragraph", "item", "table", "furniture"]
     text: str
-    lines: list[Line]
-    grid: Grid | None = None
+    tops: list[float]  # of its lines
+    heights: list[float]
+    last_line: str
+    rows: list[tuple[list[Placed], float]]  # of a table, each with its indent
     unfinished: bool = False  # it stops in mid-sentence
     full: bool = False  # its last line reaches the margin
     continued: bool = False  # by the next part
@@ -33,15 +37,31 @@ class Part:
 
 def parts_of(glyphs: Glyphs) -> list[Part]:
     parts: list[Part] = []
+    for run, right in _runs(glyphs):
+        if isinstance(run, Grid):
+            parts.append(Part("table", "", *_extents(run.lines), run.lines[-1].text, run.rows))
+        else:
+            parts += _paragraphs(run, right, glyphs)
+    return parts
+
+
+def pieces_in_order(glyphs: Glyphs) -> list[Piece]:
+    """The page's pieces in the order in which its parts hold them."""
+    runs = (run.lines if isinstance(run, Grid) else run for run, _ in _runs(glyphs))
+    return [piece for lines in runs for line in lines for piece in line.pieces]
+
+
+def _runs(glyphs: Glyphs) -> Iterator[tuple[Grid | list[Line], float]]:
+    """Each table and each run of text between tables, with the right edge of its column."""
     for pieces in glyphs.pieces():
         for column in columns_of(pieces):
             right = max(line.right for line in column)
             for run in split_tables(column):
-                if isinstance(run, Grid):
-                    parts.append(Part("table", "", run.lines, run))
-                else:
-                    parts += _paragraphs(_untangled(run), right, glyphs)
-    return parts
+                yield run if isinstance(run, Grid) else _untangled(run), right
+
+
+def _extents(lines: list[Line]) -> tuple[list[float], list[float]]:
+    return [line.top for line in lines], [line.height for line in lines]
 
 
 def _untangled(lines: list[Line]) -> list[Line]:
@@ -69,7 +89,8 @@ def _paragraphs(lines: list[Line], right: float, glyphs: Glyphs) -> list[Part]:
     texts = [line.pieces[0].text if len(line.pieces) == 1 else line.text for line in lines]
     steps = sorted(step for a, b in pairwise(lines) if (step := (b.bottom - a.bottom) / b.height) > 0.7)
     leading = min(steps[len(steps) // 4], 2.3) if len(steps) > 3 else 1.25
-    height = sorted(line.height for line in lines)[len(lines) // 2]
+    tops, heights = _extents(lines)
+    height = sorted(heights)[len(lines) // 2]
     if all(len(text) < 45 and (text[0].isupper() or not text[0].isalpha()) for text in texts):
         right = inf  # short lines of which none runs on are a list, however narrow their column
     parts, first = [], 0
@@ -79,7 +100,9 @@ def _paragraphs(lines: list[Line], right: float, glyphs: Glyphs) -> list[Part]:
             continue
         text = "\n".join(texts[first:at])
         text = _SPACES.sub(" ", text) if "  " in text else text
-        part = Part("item" if _ITEM.match(text) else "paragraph", text, lines[first:at])
+        part = Part(
+            "item" if _ITEM.match(text) else "paragraph", text, tops[first:at], heights[first:at], texts[at - 1], []
+        )
         if not _SENTENCE_END.search(text[-8:]):
             part.full = right - above.right < 0.15 * (right - above.left) and len(texts[at - 1]) > 25
             if (

@@ -7,18 +7,20 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import pairwise, repeat
 from math import pi
 from typing import Any, Self
 
+import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
+from msgspec import Struct
+from numpy.typing import NDArray
 
 from provkit.records.errors import SourceError
 from provkit.sources.inline import LOWERED, RAISED
 
-Box = tuple[float, float, float, float]  # left, top, right, bottom; y grows downwards
+Box = list[float]  # left, top, right, bottom; y grows downwards
 
 BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 _LOCK = threading.RLock()  # PDFium is not thread-safe, even across documents
@@ -27,7 +29,7 @@ _LAST_DIGIT = re.compile(r"[0-9](?![0-9]|[.,][0-9])")
 _MARK_ON_A_NUMBER = re.compile(r"(?<=[0-9])[0-9]{1,2}")  # so CO2 stays as people type it
 _LEADERS = re.compile(r"\.(?: ?\.){3,}|…(?: ?[….])+|_{4,}")
 _MAY_END_A_ROW = frozenset("0123456789)%—–-*")
-_BLANKS = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x85\xa0\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]")
+_BLANKS = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x85\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]")
 _NO_LETTER = re.compile(r"[\ufffd\ue000-\uf8ff\x80-\x9f]")
 _EMPHASIS = re.compile(rb"bold|black|heavy|demi|medi|ital|obli|cmbx")
 _PROBES = 2  # lines of apparent prose measured on each page
@@ -45,11 +47,11 @@ _angle = _bare(pdfium.FPDFText_GetCharAngle, ctypes.c_float)
 _BATCH = 1024
 _BOXES = (ctypes.c_float * (4 * _BATCH))()
 _SLOTS = [ctypes.byref(_BOXES, 16 * slot) for slot in range(_BATCH)]
-_FLOATS = memoryview(_BOXES).cast("B").cast("f")
+_FILLED = np.ctypeslib.as_array(_BOXES).reshape(_BATCH, 4)
+_MIRROR = np.array([1.0, -1.0, 1.0, -1.0])
 
 
-@dataclass(slots=True)
-class Piece:
+class Piece(Struct, gc=False):
     """Words on one line with no more than a space between them."""
 
     text: str
@@ -89,9 +91,9 @@ class Glyphs:
         self.handle = handle = pdfium.FPDFText_LoadPage(page)
         self._address = ctypes.byref(handle.contents)
         count = max(pdfium.FPDFText_CountChars(handle), 0)
-        buffer = (ctypes.c_ushort * (2 * count + 1))()
-        written = pdfium.FPDFText_GetText(handle, 0, count, buffer)
-        text = bytes(buffer)[: 2 * max(written - 1, 0)].decode("utf-16-le", "replace")
+        buffer = bytearray(4 * count + 2)
+        written = pdfium.FPDFText_GetText(handle, 0, count, ctypes.c_ushort.from_buffer(buffer))
+        text = buffer[: 2 * max(written - 1, 0)].decode("utf-16-le", "replace")
         if len(text) != count:  # the bulk call leaves out control characters and pairs up surrogates
             codes = map(pdfium.FPDFText_GetUnicode, repeat(handle), range(count))
             text = "".join(chr(code) if 0 < code <= 0x10FFFF else BROKEN for code in codes).replace("\x02", BROKEN)
@@ -99,7 +101,7 @@ class Glyphs:
             text = re.sub(
                 BROKEN, lambda mark: BROKEN if pdfium.FPDFText_IsHyphen(handle, mark.start()) else "\ufffd", text
             )
-        self.text = text = _BLANKS.sub(" ", text)
+        self.text = text = _BLANKS.sub(" ", text.replace("\xa0", " "))
         if ".." in text or ". ." in text or "…" in text or "__" in text:  # far quicker than the pattern
             self.text = _LEADERS.sub(lambda dots: " " * len(dots[0]), text)
 
@@ -121,19 +123,18 @@ class Glyphs:
 
     def boxes(self, indices: Sequence[int], turns: int = 0) -> list[Box]:
         """The characters' boxes, as high as their font, on the page turned so that their text is upright."""
-        return list(zip(*self._edges(indices, turns), strict=True))
+        boxes: list[Box] = self._measured(indices, turns).tolist()
+        return boxes
 
-    def _edges(self, indices: Sequence[int], turns: int) -> tuple[list[float], list[float], list[float], list[float]]:
-        """The same as a list for each side, which is quicker where few of the boxes are wanted whole."""
-        values: list[float] = []
+    def _measured(self, indices: Sequence[int], turns: int) -> NDArray[np.float64]:
+        boxes = np.empty((len(indices), 4))
         for first in range(0, len(indices), _BATCH):
             batch = indices[first : first + _BATCH]
             deque(map(_loose_box, repeat(self._address), batch, _SLOTS), 0)
-            values += _FLOATS[: 4 * len(batch)].tolist()
-        left, top, right, bottom = values[::4], _negated(values[1::4]), values[2::4], _negated(values[3::4])
+            np.multiply(_FILLED[: len(batch)], _MIRROR, boxes[first : first + _BATCH])
         for _ in range(turns):
-            left, top, right, bottom = top, _negated(right), bottom, _negated(left)
-        return left, top, right, bottom
+            boxes = np.roll(boxes, -1, axis=1) * _MIRROR
+        return boxes
 
     def emphasised(self, index: int) -> bool:
         """Whether a character is in bold or italic type."""
@@ -192,38 +193,38 @@ class Glyphs:
                     ends.append(position + length - 1)
                 position += length + 1
             counts.append(len(starts))
-        lefts, tops, rights, bottoms = self._edges(starts + ends, turns)
-        count = len(starts)
+        if not starts:
+            return []
+        boxes, count = self._measured(starts + ends, turns), len(starts)
+        heads, tails = boxes[:count], boxes[count:]
         # Most words follow the one before by an ordinary space, and need no more thought.
-        neighbours = zip(
-            range(1, count), lefts[1:], tops[1:], bottoms[1:], rights[count:], bottoms[count:], strict=False
-        )
-        unusual = [
-            word
-            for word, left, top, bottom, right_before, bottom_before in neighbours
-            if bottom != bottom_before or not 0.04 * (bottom - top) < left - right_before < 0.42 * (bottom - top)
-        ]
-        text, pieces, first, kept, ending = self.text, [], 0, "", set(counts)
-        start = starts[0] if starts else 0
-        for word in sorted(ending.union(unusual)):
-            top, bottom, before = tops[first], bottoms[first], count + word - 1
+        gaps, heights = heads[1:, 0] - tails[:-1, 2], heads[1:, 3] - heads[1:, 1]
+        usual = (heads[1:, 3] == tails[:-1, 3]) & (0.04 * heights < gaps) & (gaps < 0.42 * heights)
+        ending = set(counts)
+        words = sorted(ending.union((np.flatnonzero(~usual) + 1).tolist()))
+        places = np.array(words)
+        text, pieces, kept, head = self.text, [], "", heads[0].tolist()
+        opening = start = starts[0]
+        for word, before, after in zip(words, tails[places - 1].tolist(), boxes[places].tolist(), strict=True):
+            left, top, _, bottom = head
             height, end = bottom - top, ends[word - 1] + 1
             if word not in ending:
-                gap = lefts[word] - rights[before]
+                gap = after[0] - before[2]
                 near = gap < 0.42 * height or (
-                    gap < 0.65 * height and all(abs(gap - rights[at] + lefts[at]) < 0.02 for at in (word, before))
+                    gap < 0.65 * height and all(abs(gap - box[2] + box[0]) < 0.02 for box in (after, before))
                 )  # a typewriter's space is just as wide as its characters
-                if near and gap > -height and abs(bottoms[word] - bottom) < 0.6 * height:
+                if near and gap > -height and abs(after[3] - bottom) < 0.6 * height:
                     if -0.01 * height < gap < 0.04 * height:  # PDFium reports spaces that take up no room
                         kept, start = kept + text[start:end], starts[word]
                     continue
-            if bottoms[before] - tops[before] > height:  # it opens with a raised mark
-                top, bottom = tops[before], bottoms[before]
+            if before[3] - before[1] > height:  # it opens with a raised mark
+                top, bottom = before[1], before[3]
             kept += text[start:end]
             kept = " ".join(kept.split()) if "  " in kept else kept
-            pieces.append(Piece(kept, lefts[first], top, rights[before], bottom, starts[first], end))
+            pieces.append(Piece(kept, left, top, before[2], bottom, opening, end))
             if word < count:
-                first, kept, start = word, "", starts[word]
+                head, kept = after, ""
+                opening = start = starts[word]
         return pieces
 
     def _raise_marks(
@@ -253,10 +254,6 @@ class Glyphs:
                 self.text = self.text[:start] + self.text[start:end].translate(RAISED) + self.text[end:]
             elif _MARK_ON_A_NUMBER.fullmatch(self.text, start, end) and _is_lowered(box, beside):
                 self.text = self.text[:start] + self.text[start:end].translate(LOWERED) + self.text[end:]
-
-
-def _negated(values: list[float]) -> list[float]:
-    return [-value for value in values]
 
 
 def _is_lowered(box: Box, line: Box) -> bool:

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from operator import itemgetter
-from typing import NamedTuple
 
 from provkit.sources.pdf.glyphs import Piece
 from provkit.sources.pdf.rows import HEADER_NUMBER, UNIT_LINE, Row, Span, is_value
@@ -15,10 +14,7 @@ _LEFT, _RIGHT = itemgetter(0), itemgetter(1)
 _MOST_COLUMNS = 60  # in which spanning headers are sought
 
 
-class Placed(NamedTuple):
-    text: str
-    first: int
-    last: int
+Placed = tuple[str, int, int]  # a cell's text, and its first and last column
 
 
 def grid_of(rows: list[Row]) -> list[tuple[list[Placed], float]]:
@@ -182,8 +178,8 @@ def _placed(row: Row) -> list[Placed]:
     placed: list[Placed] = []
     for cell, (first, last) in zip(row.cells, row.spans, strict=True):
         text = _LOOSE.sub("", cell.text) if " " in cell.text and is_value(cell.text) else cell.text
-        if placed and first <= placed[-1].last:
-            placed[-1] = Placed(f"{placed[-1].text} {text}", placed[-1].first, max(last, placed[-1].last))
-        else:
-            placed.append(Placed(text, first, last))
+        if placed and first <= placed[-1][2]:
+            before, first, reach = placed.pop()
+            text, last = f"{before} {text}", max(last, reach)
+        placed.append((text, first, last))
     return placed

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from itertools import pairwise
-from operator import attrgetter
 
 from provkit.sources.pdf.blocks import Part
 from provkit.sources.pdf.glyphs import BROKEN
@@ -26,9 +25,7 @@ def mark_furniture(pages: list[list[Part]]) -> list[str | None]:
     """Mark page numbers and the lines that recur at the top or foot of pages. Returns each page's printed number."""
     _detach_feet(pages)
     edges = [_edge_parts(parts) for parts in pages]
-    keys = [
-        [(_DIGITS.sub("#", part.text), part.lines[0].top // 20 if top else -1) for part, top in edge] for edge in edges
-    ]
+    keys = [[(_DIGITS.sub("#", part.text), part.tops[0] // 20 if top else -1) for part, top in edge] for edge in edges]
     seen = Counter(key for page in keys for key in set(page))
     common = min(len(pages), max(3, len(pages) // 6))
     numbers = [[_edge_numbers(part) for part, _ in edge] for edge in edges]
@@ -52,15 +49,15 @@ def mark_furniture(pages: list[list[Part]]) -> list[str | None]:
 
 def _detach_feet(pages: list[list[Part]]) -> None:
     """A running foot that ends in the page's number looks like a row of figures, and may have joined a table."""
-    feet = (max((part.lines[-1] for part in parts), key=attrgetter("top")) for parts in pages if parts)
-    seen = Counter(_DIGITS.sub("#", line.text) for line in feet)
+    feet = (max(parts, key=lambda part: part.tops[-1]) for parts in pages if parts)
+    seen = Counter(_DIGITS.sub("#", part.last_line) for part in feet)
     running = {key for key, count in seen.items() if count >= max(3, len(pages) // 3) and _WORDS_AND_FOLIO.search(key)}
     for parts in pages if running else ():
         for part in list(parts):
-            if part.grid and _DIGITS.sub("#", (line := part.lines[-1]).text) in running:
-                del part.lines[-1], part.grid.rows[-1]
-                parts.append(Part("furniture", line.text, [line]))
-        parts[:] = [part for part in parts if not part.grid or part.grid.rows]
+            if part.rows and _DIGITS.sub("#", foot := part.last_line) in running:
+                del part.rows[-1]
+                parts.append(Part("furniture", foot, [part.tops.pop()], [part.heights.pop()], foot, []))
+        parts[:] = [part for part in parts if part.kind != "table" or part.rows]
 
 
 def _repeats_exactly(part: Part, edges: list[list[tuple[Part, bool]]], nearby: range, at: int) -> bool:
@@ -71,13 +68,13 @@ def _repeats_exactly(part: Part, edges: list[list[tuple[Part, bool]]], nearby: r
 
 def _edge_parts(parts: list[Part]) -> list[tuple[Part, bool]]:
     """The short parts at the very top (True) and foot of a page."""
-    ordered = sorted(parts, key=lambda part: part.lines[0].top)
+    ordered = sorted(parts, key=lambda part: part.tops[0])
     edge = []
     for top, run in ((False, ordered[:-4:-1]), (True, ordered[:3])):
         for part in run:
-            if part.grid or len(part.lines) > 2 or len(part.text) > 160:
+            if part.rows or len(part.tops) > 2 or len(part.text) > 160:
                 break
-            if (part.lines[0].top < (ordered[0].lines[0].top + ordered[-1].lines[-1].top) / 2) == top:
+            if (part.tops[0] < (ordered[0].tops[0] + ordered[-1].tops[-1]) / 2) == top:
                 edge.append((part, top))
     return edge
 
@@ -97,8 +94,8 @@ def join_run_ons(pages: list[list[Part]]) -> None:
     for (page, before), (next_page, part) in pairwise(body):
         if not before.unfinished or part.kind != "paragraph" or next_page > page + 1:
             continue
-        moved = next_page > page or part.lines[0].top < before.lines[-1].top
-        alike = abs(part.lines[0].height - before.lines[-1].height) < 1
+        moved = next_page > page or part.tops[0] < before.tops[-1]
+        alike = abs(part.heights[0] - before.heights[-1]) < 1
         long = len(part.text) > 60 or part.text.endswith(".")
         if (
             moved

@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -13,15 +13,15 @@ from provkit.sources.builder import table_blocks
 from provkit.sources.limits import MAX_PAGES, check_count
 from provkit.sources.pdf.blocks import Part, parts_of
 from provkit.sources.pdf.glyphs import BROKEN, Glyphs, opened
+from provkit.sources.pdf.grids import Placed
 from provkit.sources.pdf.pages import join_run_ons, mark_furniture, mend_broken_words
-from provkit.sources.pdf.tables import Grid
 
 _STAMP_LENGTH = 80  # a scanned page may carry this much real text, such as a page number or a scanner's name
 _PLAIN = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", BROKEN: "-"})
 _NOT_PLAIN = re.compile(rf"[ﬀ-ﬆ{BROKEN}\ud800-\udfff]")
 
 
-class _Sheet(NamedTuple):
+class Sheet(NamedTuple):
     """A page before it has a place in the text. A link is its words, how often they came earlier, and its address."""
 
     parts: list[Part]
@@ -29,11 +29,16 @@ class _Sheet(NamedTuple):
     links: list[tuple[str, int, str]]
 
 
-def read_pdf(content: bytes) -> Document:
-    """Read a PDF. Pages that are pictures of text, or whose text is garbled, are marked unread."""
+def read_sheets(content: bytes, share: int = 0, shares: int = 1) -> list[Sheet]:
+    """The pages, or one of several equal runs of them. No page depends on another, so processes can share them."""
     with opened(content) as pdf:
-        check_count(len(pdf), MAX_PAGES, "pages")
-        sheets = [_sheet(pdf, index) for index in range(len(pdf))]
+        check_count(count := len(pdf), MAX_PAGES, "pages")
+        return [_sheet(pdf, index) for index in range(count * share // shares, count * (share + 1) // shares)]
+
+
+def read_pdf(content: bytes, sheets: Sequence[Sheet] = ()) -> Document:
+    """Read a PDF, from its sheets if those are already read. Pictures of text and garbled pages are marked unread."""
+    sheets = sheets or read_sheets(content)
     if not any(sheet.parts and not sheet.unread for sheet in sheets):
         if any(sheet.unread for sheet in sheets):
             raise SourceError("the PDF's pages are scanned or garbled, so it has no text to read; run OCR on it first")
@@ -48,14 +53,14 @@ def read_pdf(content: bytes) -> Document:
     return writer.document(_largest_type(pages[0]))
 
 
-def _sheet(pdf: Any, index: int) -> _Sheet:
+def _sheet(pdf: Any, index: int) -> Sheet:
     if not (page := pdfium.FPDF_LoadPage(pdf, index)):
-        return _Sheet([], True, [])
+        return Sheet([], True, [])
     try:
         with Glyphs(page) as glyphs:
             if glyphs.garbled():
-                return _Sheet([], True, [])
-            return _Sheet(parts_of(glyphs), _is_picture(page, glyphs.text), list(_links(pdf, page, glyphs)))
+                return Sheet([], True, [])
+            return Sheet(parts_of(glyphs), _is_picture(page, glyphs.text), list(_links(pdf, page, glyphs)))
     finally:
         pdfium.FPDF_ClosePage(page)
 
@@ -92,10 +97,10 @@ def _links(pdf: Any, page: Any, glyphs: Glyphs) -> Iterator[tuple[str, int, str]
 
 def _largest_type(parts: list[Part]) -> str | None:
     """The title, where the first page sets one apart by its size."""
-    heights = sorted(line.height for part in parts for line in part.lines)
-    worded = [part for part in parts if not part.grid and " " in part.text and 8 < len(part.text) < 200]
-    largest = max(worded, key=lambda part: round(part.lines[0].height), default=None)
-    if largest and largest.lines[0].height > 1.3 * heights[len(heights) // 4]:
+    heights = sorted(height for part in parts for height in part.heights)
+    worded = [part for part in parts if not part.rows and " " in part.text and 8 < len(part.text) < 200]
+    largest = max(worded, key=lambda part: round(part.heights[0]), default=None)
+    if largest and largest.heights[0] > 1.3 * heights[len(heights) // 4]:
         return " ".join(_plain(largest.text).split())
     return None
 
@@ -123,7 +128,7 @@ class _Writer:
         blocks, tables, pages, links = tuple(self._blocks), tuple(self._tables), tuple(self._pages), sorted(self._links)
         return Document("".join(self._texts), "pdf", blocks, tables, pages, title, links=tuple(links))
 
-    def add_page(self, sheet: _Sheet, printed: str | None) -> None:
+    def add_page(self, sheet: Sheet, printed: str | None) -> None:
         start, first = self._length, len(self._texts)
         for part in sheet.parts:
             self._add(part)
@@ -135,22 +140,22 @@ class _Writer:
                 self._links.append(Link(end - len(words), end, address))
 
     def _add(self, part: Part) -> None:
-        text = self._table(part.grid) if part.grid else _plain(part.text)
+        text = self._table(part.rows) if part.rows else _plain(part.text)
         end = self._length + len(text)
         if part.kind == "heading":
             self._heading = " ".join(text.split())
         if part.continues:
             self._blocks[-1] = self._blocks[-1]._replace(end=end)
-        elif part.grid:
+        elif part.rows:
             self._blocks += table_blocks(self._tables[-1], self._heading)
         else:
             self._blocks.append(Block(self._length, end, part.kind, self._heading))
         self._texts.append(text + ("\n" if part.continued else "\n\n"))
         self._length += len(self._texts[-1])
 
-    def _table(self, grid: Grid) -> str:
+    def _table(self, grid: list[tuple[list[Placed], float]]) -> str:
         position, rows, lines = self._length, [], []
-        for placed, indent in grid.rows:
+        for placed, indent in grid:
             cells, texts = [], []
             for printed, first, last in placed:
                 text = _plain(printed)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 from operator import attrgetter
+
+from msgspec.structs import replace
 
 from provkit.figures.tables.cells import LONGEST_CELL
 from provkit.sources.pdf.glyphs import BROKEN, Piece, joined
