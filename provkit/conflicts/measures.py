@@ -61,7 +61,7 @@ class Meaning(NamedTuple):
 @lru_cache(maxsize=1 << 17)
 def content(label: str) -> tuple[str, ...]:
     """The terms of a label, with a loss named as the profit that it is the negative of."""
-    label = _FOOTNOTE.sub(" ", label)
+    label = _FOOTNOTE.sub(" ", label) if "(" in label or not label.isascii() else label
     if _SIGNED.search(label.lower()):
         label = _SURPLUS.sub("deficit", _LOSS.sub("profit", " ".join(_EITHER_WAY.sub(" ", label).split())))
     said = " ".join([term for term in terms(known.FRAMING.sub(" ", label)) if term not in known.NEUTRAL])

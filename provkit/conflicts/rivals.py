@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache, reduce
-from itertools import pairwise, product, starmap
+from itertools import compress, count, pairwise, product, starmap
 from operator import and_, attrgetter
 from typing import Any, NamedTuple
 
@@ -58,10 +58,10 @@ def candidates(findings: pd.DataFrame, column: Column) -> list[int]:
 
 def _labelled(column: Column, fits: Callable[[str | None, str | None], bool]) -> list[tuple[Meaning, list[int]]]:
     """The meaning of each label whose subject and metric fit, with its positions."""
-    places = defaultdict[tuple[Any, ...], list[int]](list)
-    for at, label in enumerate(zip(*map(column, _LABEL), strict=True)):
-        places[label].append(at)
-    return [(meaning(*[part or "" for part in label]), places[label]) for label in places if fits(*label[:2])]
+    subjects, metrics, scopes, units = map(column, _LABEL)
+    fitting = compress(count(), map(cache(fits), subjects, metrics))
+    places = grouped(fitting, lambda at: (subjects[at], metrics[at], scopes[at], units[at]))
+    return [(meaning(*[part or "" for part in label]), positions) for label, positions in places.items()]
 
 
 def _contested(own: list[_Outline], others: list[_Outline], kindred: Iterable[set[Terms]]) -> set[Terms]:

@@ -1,6 +1,7 @@
 """Where a sentence prints a number, in digits or in words, and what that number is."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -82,26 +83,32 @@ def number_at(text: str, lower: str, start: int, floor: int, decimal_comma: bool
     has_point = before == "." and start > floor and not text[start - 2 : start - 1].isalnum()
     if not (match := _NUMBER.match(lower, start - has_point)):
         return None, start + 1
-    return _in_digits(match, decimal_comma) if match["numeral"] else _in_words(match), match.end()
+    (start, end), (numeral, part, ten, exponent) = match.span(), match.group("numeral", "part", "ten", "exponent")
+    if not numeral:
+        return _in_words(match), end
+    read = _in_digits(numeral, part, ten, exponent, decimal_comma)
+    return Quantity(start, end, *read) if read else None, end
 
 
 _RAISED = str.maketrans("−–⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "---0123456789")
 
 
-def _in_digits(match: re.Match[str], decimal_comma: bool | None) -> Quantity | None:
-    numeral, part, exponent = match.group("numeral", "part", "exponent")
+@lru_cache(maxsize=4096)
+def _in_digits(
+    numeral: str, part: str | None, ten: str | None, exponent: str | None, decimal_comma: bool | None
+) -> tuple[float, float] | None:
+    """The number, and what its last significant digit is worth."""
     if not (read := read_numeral(numeral, decimal_comma)) or (numeral[0] == "0" and numeral[1:2].isdigit()):
         return None
     digits, decimals = read
     if part:
         number = int(digits) / int(part[1:]) if part[0] == "/" else int(digits) + _VULGAR[part[-1]]
-        return Quantity(*match.span(), number, 0.01) if part[0] != "/" or number < 1 else None
-    start, end = match.span()
+        return (number, 0.01) if part[0] != "/" or number < 1 else None
     if exponent:
-        digits, decimals = digits if match["ten"] is None else "1", decimals - int(exponent.translate(_RAISED))
+        digits, decimals = digits if ten is None else "1", decimals - int(exponent.translate(_RAISED))
     if decimals:
-        return Quantity(start, end, float(f"{digits}e{-decimals}"), float(f"1e{-decimals}"))
-    return Quantity(start, end, float(digits), _last_digit(digits))
+        return float(f"{digits}e{-decimals}"), float(f"1e{-decimals}")
+    return float(digits), _last_digit(digits)
 
 
 _OF_UNIT = spaced(r" of\b|(?: |-)(?:percentage )?point\b")

@@ -26,7 +26,6 @@ _COMMA_STYLE = re.compile(r"([0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,([0-9]+))
 _MOST_CHARACTERS = 30  # anything longer is an identifier
 
 
-@lru_cache(maxsize=4096)
 def read_numeral(numeral: str, decimal_comma: bool | None = False) -> tuple[str, int] | None:
     """The digits and how many of them are decimals: ("12345", 1) for "1,234.5" or "1.234,5".
 

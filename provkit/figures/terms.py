@@ -3,9 +3,12 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import chain
+from operator import itemgetter
 
 from provkit.figures.numbers import NUMBER_WORDS
 from provkit.figures.vocabulary import WORD_FILES, lines_of
+from provkit.records.groups import grouped
 
 _WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)*")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -13,10 +16,8 @@ _POSSESSIVE = re.compile(r"['’]s\b", re.I)
 _DOTTED_INITIALS = re.compile(r"(?<![\w.])(?:[A-Za-z]\.){1,4}[A-Za-z]\b\.?")
 _UNITED_STATES = re.compile(r"\bUS\b(?!\$)")  # in lower case it is a pronoun
 _BRITISH_ISE = re.compile(r"(?<=\w{3})is(?=(?:e|ed|er|ing|ation)$)")
-_PLURAL = re.compile(r"(?<=\w\w[^sui])s$")
 _VERB_ENDING = re.compile(r"(?<=\w{3})(?:(?<!e)ed|ing)$|(?<=\w{4})ment$")
 _LATIN_ENDING = re.compile(r"(?<=\w{4})at(?:e|ion)?$|(?<=\w{3})e$")
-_DOUBLED = re.compile(r"(?<=\w\w)([bdglmnprt])\1$")
 
 
 def _lines(name: str) -> list[tuple[str, ...]]:
@@ -48,16 +49,17 @@ def stem(word: str) -> str:
     """A lower-case word without its inflection: "shipped" and "shipments" are both "ship"."""
     if word in _UNSTEMMED or not word.isalpha():
         return word
-    word = _PLURAL.sub("", word)
+    word = word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "sui" else word
     if word in _UNSTEMMED:
         return word
-    word = _LATIN_ENDING.sub("", _VERB_ENDING.sub("", _BRITISH_ISE.sub("iz", word)))
-    word = _DOUBLED.sub(r"\1", word)
+    word = _BRITISH_ISE.sub("iz", word) if "is" in word else word
+    word = _LATIN_ENDING.sub("", _VERB_ENDING.sub("", word))
+    word = word[:-1] if len(word) > 3 and word[-1] == word[-2] in "bdglmnprt" else word
     return f"{word[:-1]}i" if word.endswith("y") and len(word) > 3 else word
 
 
 def _stems(text: str) -> tuple[str, ...]:
-    return tuple([found for chunk in text.split() for found in _stems_of_chunk(chunk)])
+    return tuple(chain.from_iterable(map(_stems_of_chunk, text.split())))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -69,22 +71,26 @@ def _stems_of_chunk(chunk: str) -> tuple[str, ...]:
 
 
 @cache
-def _synonyms() -> tuple[dict[tuple[str, ...], str], dict[str, int]]:
-    """Each name's term, and the length of the longest name that starts with each stem."""
+def _synonyms() -> tuple[dict[tuple[str, ...], str], dict[str, list[int]]]:
+    """Each name's term, and the lengths of the names that start with each stem, longest first."""
     names = {_stems(name): "_".join(_stems(group[0])) for group in synonym_groups() for name in group}
-    return names, {name[0]: len(name) for name in sorted(names, key=len)}
+    by_first = grouped(names, itemgetter(0)).items()
+    return names, {first: sorted(set(map(len, same)), reverse=True) for first, same in by_first}
 
 
+@lru_cache(maxsize=1 << 14)
 def terms(text: str) -> tuple[str, ...]:
     """The content words, stemmed, in order. A measure's name is one term, so "cost of sales" holds no "sales"."""
-    names, longest = _synonyms()
+    names, lengths = _synonyms()
     stems, found, start = _stems(text), [], 0
-    while start < len(stems):
-        length = min(longest[stems[start]], len(stems) - start) if stems[start] in longest else 1
-        while length > 1 and stems[start : start + length] not in names:
-            length -= 1
-        found.append(names.get(stems[start : start + length], stems[start]))
-        start += length
+    for at, first in enumerate(stems):
+        if at >= start:
+            start = at + 1
+            for length in lengths.get(first, ()):
+                if term := names.get(stems[at : at + length]):
+                    first, start = term, at + length
+                    break
+            found.append(first)
     return tuple(found)
 
 

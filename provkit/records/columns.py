@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -39,12 +40,17 @@ def figure_values(figure: Figure | None) -> tuple[Any, ...]:
     """A figure's values in the order of FIGURE_COLUMNS, with days as ISO text."""
     if figure is None:
         return (None,) * len(FIGURE_COLUMNS)
-    label, start, end = figure.period or (None, None, None)
     return (
         figure.value, figure.value_high, figure.unit, figure.value_text, figure.bound, figure.precision,
-        label, start and start.isoformat(), end and end.isoformat(), figure.collection_date,
+        *_period_values(figure.period), figure.collection_date,
         figure.subject, figure.metric, figure.scope, figure.vintage, figure.attributed_to,
     )  # fmt: skip
+
+
+@lru_cache(maxsize=256)
+def _period_values(period: Period | None) -> tuple[str | None, ...]:
+    label, start, end = period or (None, None, None)
+    return label, start.isoformat() if start else None, end.isoformat() if end else None
 
 
 def period_of(row: Row) -> Period | None:

@@ -29,7 +29,11 @@ class Block(NamedTuple):
     heading: str = ""  # the nearest heading above
 
 
-class Cell(NamedTuple):
+class _Small(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """For records that a document has by the ten thousand. They are saved as tuples are, and load far quicker."""
+
+
+class Cell(_Small, frozen=True):
     """A cell that holds something. A sign, bracket or symbol set apart from its number belongs to the number's cell."""
 
     start: int
@@ -38,7 +42,7 @@ class Cell(NamedTuple):
     last: int
 
 
-class TableRow(NamedTuple):
+class TableRow(_Small, frozen=True):
     """A row as printed: headers, section labels and the lines of a wrapped label are rows too."""
 
     cells: tuple[Cell, ...]

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal, NamedTuple, Self
 
 WEEK = timedelta(days=7)
@@ -62,7 +63,7 @@ class Statement(NamedTuple):
     source_note_locator: str | None = None
 
 
-_CELL_EVIDENCE = re.compile(r"(?:([^\n]*)\n)??(?:([^\n]*)\n)?\| \| ([^|\n]*) \|\n\| ([^|\n]*) \| ([^|\n]*) \|")
+_CELL_EVIDENCE = re.compile(r"(?:(?:([^\n]*+)\n)?([^\n]*+)\n)?\| \| ([^|\n]*) \|\n\| ([^|\n]*) \| ([^|\n]*) \|")
 
 
 class CellEvidence(NamedTuple):
@@ -81,6 +82,7 @@ class CellEvidence(NamedTuple):
         return f"{above}| | {self.column} |\n| {self.row} | {self.cell} |"
 
     @classmethod
+    @lru_cache(maxsize=1 << 13)
     def parse(cls, excerpt: str) -> Self | None:
         """The parts of a cell's excerpt, or None for any other text."""
         match = _CELL_EVIDENCE.fullmatch(excerpt.replace("\r\n", "\n")) if excerpt.endswith(" |") else None

@@ -20,6 +20,7 @@ REVIEWABLE = 14  # claims for a focus, before the figures that dispute them
 _TOO_FEW = 3
 _PASSAGES = 60
 _SOURCES = 16
+_FIGURES_ELSEWHERE = 1000  # weighed outside those passages; "revenue" alone can match ten times as many
 _FADE = 0.94
 _TELLING_DIGITS = 1000  # an amount this precise does not recur by chance, whatever its label
 
@@ -57,7 +58,8 @@ def _ranked(store: Store, brief: Brief) -> list[Candidate]:
                 hits[key] = [first._replace(start=0, end=len(store.document_of(first.source).text))]
             elif brief.content_type == "news" and first.source.kind == "annual report":
                 del hits[key]
-    found = [one for own in list(hits.values())[:_SOURCES] for one in Reader(store, brief, own).candidates()]
+    readers = [Reader(store, brief, own) for own in list(hits.values())[:_SOURCES]]
+    found = [one for reader in readers for one in reader.candidates(_FIGURES_ELSEWHERE // len(readers))]
     found.sort(key=lambda one: (-one.direct, 0 if one.direct else -round(one.score, 1), *authority(one.row)))
     # Beside a source's own statement, the same bare label elsewhere nearly always hides a narrower scope.
     best = dict(sorted(((_when(one), _standing(one.row)) for one in found if one.direct), key=lambda pair: pair[1]))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import compress, count, groupby
 from typing import NamedTuple
 
 from provkit.agents.citing import plain_row, sentences_in
@@ -25,7 +25,8 @@ _SECTIONS = frozenset(
     terms("cash flow, operating cash flow, investing, financing, activities, current, assets, liabilities")
     + terms("costs, expenses, operating expenses")
 )
-_SHORT_SCOPE = 3  # words
+_SHORT_SCOPE, _ANY_SCOPE = 3, 100  # words
+_PERIOD = ("measurement_period", "period_start", "period_end")
 _SENTENCE_END = re.compile(r"[.!。][\"”’')\]]*\S?$")
 
 
@@ -36,6 +37,11 @@ class Candidate(NamedTuple):
     row: Row
 
 
+class _Weight(NamedTuple):
+    direct: bool
+    score: float
+
+
 class Reader:
     """Weighs one source's figures, and the sentences of its best passages, against a brief."""
 
@@ -44,20 +50,16 @@ class Reader:
         self.document, self.ledger = store.document_of(self.source), store.ledger(self.source)
         self.title = words_of(self.source.document_name) | words_of(self.source.subject)
         self.names = words_of(" ".join(c.wordings[0] for c in brief.question.concepts if c.is_name))
+        self._weights: dict[tuple[object, ...], _Weight | None] = {}
         periods = (parse_period(label, store.context(self.source)) for label in brief.question.periods)
         self.periods = [period for period in periods if period]
 
-    def candidates(self) -> Iterator[Candidate]:
+    def candidates(self, most_elsewhere: int) -> Iterator[Candidate]:
+        """All that its best passages hold, and so many of its other figures."""
         best = max(passage.score for passage in self.passages) or 1
         priors = {index: p.score / best for p in self.passages for index in self.ledger.within(p.start, p.end)}
-        metrics = self.ledger.columns["metric"]
-        asked_for = {metric for metric in set(metrics) if not self.asked.isdisjoint(_part_words(metric or ""))}
-        figures = [
-            one
-            for index, metric in enumerate(metrics)
-            if metric in asked_for or index in priors
-            for one in self._figure(self.ledger.row(index), priors.get(index, 0))
-        ]
+        chosen = sorted({*filter(self._is_in_period, priors), *self._closest_labels()[:most_elsewhere]})
+        figures = [one for index in chosen for one in self._figure(self.ledger.row(index), priors.get(index, 0))]
         # A sentence is cited for the figures that measure what was asked, or else for its first.
         for _, group in groupby(figures, lambda one: one.row["excerpt_start"]):
             ones = list(group)
@@ -66,29 +68,55 @@ class Reader:
             for start, end in sentences_in(self.document, passage.start, passage.end):
                 yield from self._sentence(start, end, passage.score / best)
 
+    def _closest_labels(self) -> list[int]:
+        """The figures whose metric has a word asked for: first those with most such words, and fewest others."""
+        subjects, metrics, scopes = (self.ledger.columns[name] for name in ("subject", "metric", "scope"))
+        starts, ends = self.ledger.columns["excerpt_start"], self.ledger.columns["excerpt_end"]
+        asked_for = {metric for metric in set(metrics) if not self.asked.isdisjoint(_part_words(metric or ""))}
+
+        def distance(index: int) -> tuple[int, int]:
+            label = _label_words(subjects[index], metrics[index], scopes[index], _ANY_SCOPE)
+            printed = self.document.text[starts[index] : ends[index]].lower()
+            return -len(self.asked.intersection((*label, *filter(printed.__contains__, self.asked)))), len(label)
+
+        return sorted(filter(self._is_in_period, compress(count(), map(asked_for.__contains__, metrics))), key=distance)
+
+    def _is_in_period(self, index: int) -> bool:
+        if not self.periods:
+            return True
+        period = period_of({name: self.ledger.columns[name][index] for name in _PERIOD})
+        return any(_within(period, asked) for asked in self.periods)
+
     def _figure(self, row: Row, prior: float) -> Iterator[Candidate]:
-        if self.periods and not any(_within(period_of(row), period) for period in self.periods):
-            return
         block = self.document.block_at(row["excerpt_start"])
         if block and block.kind == "heading" and not row["unit"]:
             return  # a title such as "Three bikes compared" states nothing
+        sentence = None if CellEvidence.parse(row["relevant_excerpt"]) else row["claim"]
+        key = (row["subject"], row["metric"], row["scope"], row["unit"], sentence, in_statement(row), block, prior)
+        if key not in self._weights:  # a row of a table weighs the same in each of its periods
+            self._weights[key] = self._weigh(row, sentence, prior)
+        if weight := self._weights[key]:
+            whole_period = any(_is_whole(period_of(row), asked) for asked in self.periods)
+            # A figure with no period is hard to use.
+            score = weight.score + 0.1 * bool(row["period_end"]) + 0.2 * whole_period
+            yield from self._candidate(weight.direct * (1 + whole_period), score, row)
+
+    def _weigh(self, row: Row, sentence: str | None, prior: float) -> _Weight | None:
         label = _label(row)
-        cell = CellEvidence.parse(row["relevant_excerpt"])
-        own = _label(row, _SHORT_SCOPE) | (frozenset() if cell else words_of(row["claim"]))
+        own = _label(row, _SHORT_SCOPE) | words_of(sentence)
         whose = label if row["subject"] and row["metric"] else own | self.title
         # A title that names one country or firm does not speak for a figure about another.
-        names = words_of(" ".join(_NAME.findall(f"{row['subject'] or ''} {'' if cell else row['scope'] or ''}")))
+        names = words_of(" ".join(_NAME.findall(f"{row['subject'] or ''} {(sentence and row['scope']) or ''}")))
         someone_elses = not names <= self.title | self.asked
         title = self.title - self.names if someone_elses else self.title
-        if score := self._score(row["excerpt_start"], own, whose, prior, label, someone_elses):
-            measure = self._measure_words(row)
-            exactness = len(measure & self.asked) / len(measure) if measure else 0
-            direct = exactness == 1 and self.brief.names_all(label, title) and self._is_of_the_kind_asked(row)
-            # A sentence explains itself, a statement has the last word, and a figure with no period is hard to use.
-            score += 0.5 * exactness + 0.15 * (cell is None or in_statement(row)) + 0.1 * bool(row["period_end"])
-            whole_period = any(_is_whole(period_of(row), period) for period in self.periods)
-            score += 0.2 * (whole_period - self.asked.isdisjoint(label)) - 0.4 * (not self._is_of_the_kind_asked(row))
-            yield from self._candidate(direct * (1 + whole_period), score, row)
+        if not (score := self._score(row["excerpt_start"], own, whose, prior, label, someone_elses)):
+            return None
+        measure, fits = self._measure_words(row), self._is_of_the_kind_asked(row)
+        exactness = len(measure & self.asked) / len(measure) if measure else 0
+        # A sentence explains itself, and a statement has the last word.
+        score += 0.5 * exactness + 0.15 * bool(sentence or in_statement(row))
+        score -= 0.2 * self.asked.isdisjoint(label) + 0.4 * (not fits)
+        return _Weight(exactness == 1 and fits and self.brief.names_all(label, title), score)
 
     def _is_of_the_kind_asked(self, row: Row) -> bool:
         question, unit = self.brief.question, row["unit"] or ""
@@ -147,7 +175,7 @@ class Reader:
             yield Candidate(direct, score, self.source, row | {"source_url": self.source.source_url})
 
 
-def _label(row: Row, longest: int = 100) -> Words:
+def _label(row: Row, longest: int = _ANY_SCOPE) -> Words:
     """The words that name a figure. A long part of a scope is a heading or a lead-in, and can be left out."""
     return _label_words(row["subject"], row["metric"], row["scope"], longest)
 

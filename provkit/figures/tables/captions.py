@@ -146,6 +146,7 @@ def _names_a_column(words: str) -> bool:
     return any(is_a(f"{role}_column", words) for role in ("reference", "period", "metric", "entity", "plain"))
 
 
+@lru_cache(maxsize=1024)
 def is_statement(words: str) -> bool:
     named = pattern("statement").search(words)
     if not named or _INTRODUCES.search(words) or len(words.split()) > 15:

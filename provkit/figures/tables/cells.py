@@ -1,7 +1,8 @@
 """The number in a cell, as printed."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from provkit.figures.dates import YEAR
 from provkit.figures.numbers import (
@@ -20,7 +21,7 @@ from provkit.figures.vocabulary import any_of, spaced, word_set
 from provkit.records.figure import Bound
 
 
-class Amount(NamedTuple):
+class Amount(Struct, frozen=True, gc=False):
     """A cell's number as printed, before any header has had its say."""
 
     digits: str  # signed, without separators
@@ -77,13 +78,15 @@ def read_amount(text: str, decimal_comma: bool | None, dollar: str) -> Amount | 
         if not (low := read_numeral(plain[3], decimal_comma)):
             return None
         return Amount(f"-{low[0]}" if plain[2] else low[0], low[1], len(text), plain[1] and dollar)
-    text = text.translate(_FULL_WIDTH)
+    if len(text) > LONGEST_CELL or text.replace(" ", "").isalpha():
+        return None
+    text = text if text.isascii() else text.translate(_FULL_WIDTH)
     if text[-1:] == "-" and _PLAIN.fullmatch(text[:-1]):  # as accounting systems export a negative number
         text = f"-{text[:-1]}"
     if written := _SCIENTIFIC.fullmatch(text):
         whole, fraction, exponent = written.groups("")
         return Amount(whole + fraction, len(fraction) - int(exponent), len(text))
-    if len(text) > LONGEST_CELL or not (match := _AMOUNT.fullmatch(text)):
+    if not (match := _AMOUNT.fullmatch(text)):
         return None
     low, high = (read_numeral((match[end] or "").lstrip("+"), decimal_comma) for end in ("low", "high"))
     sign = match["currency"] or match["code"]

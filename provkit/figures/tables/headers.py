@@ -2,7 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from provkit.figures.context import Context
 from provkit.figures.tables.cells import YEAR_CELL, Amount, is_blank
@@ -12,7 +15,7 @@ from provkit.figures.tables.words import RAISED, has, is_a, joined
 Role = Literal["label", "reference", "period", "unit", "metric", "entity", "condition"]
 
 
-class Entry(NamedTuple):
+class Entry(Struct, gc=False):
     text: str
     first: int  # column 0 is for labels, so it never holds a figure
     last: int
@@ -21,7 +24,7 @@ class Entry(NamedTuple):
     amount: Amount | None
 
 
-class Row(NamedTuple):
+class Row(Struct, gc=False):
     entries: list[Entry]
     indent: float
     number: int | None
@@ -48,13 +51,14 @@ ROLES: tuple[Role, ...] = ("reference", "period", "unit", "metric", "entity", "c
 
 
 def read_headers(panel: Panel, is_grid: bool, context: Context) -> None:
-    numbers, words, years = Counter[int](), Counter[int](), Counter[int]()
-    for entry in (entry for row in panel.body if row.has_values for entry in row.entries):
-        if not entry.first or not (entry.amount or is_blank(entry.text)):
-            words[entry.first] += 1
-        else:
-            numbers[entry.last] += 1
-            years[entry.last] += entry.text[0] in "12" and bool(YEAR_CELL.fullmatch(entry.text))
+    values, others = list[Entry](), list[Entry]()
+    for entries in (row.entries for row in panel.body if row.has_values):
+        for entry in entries:
+            (values if entry.first and (entry.amount or is_blank(entry.text)) else others).append(entry)
+    numbers, words = Counter([entry.last for entry in values]), Counter([entry.first for entry in others])
+    years = Counter(
+        [entry.last for entry in values if entry.text[:2] in ("19", "20") and YEAR_CELL.fullmatch(entry.text)]
+    )
     stacks: dict[int, list[Entry]] = {column: [] for column in sorted({0, *numbers, *words})}
     titles, unit_lines = [], []
     rows = panel.header
@@ -76,8 +80,9 @@ def read_headers(panel: Panel, is_grid: bool, context: Context) -> None:
             for entry in _widened(row, {column: stacks[column] for column in sorted(numbers)}, is_grid, context):
                 for column, stack in stacks.items():
                     if entry.first <= column <= entry.last and (entry.first or not numbers[column]):
-                        below = stack.pop(0).text if stack and stack[0][1:3] == entry[1:3] else ""
-                        stack.insert(0, entry._replace(text=joined(entry.text, below)) if below else entry)
+                        same_span = stack and (stack[0].first, stack[0].last) == (entry.first, entry.last)
+                        below = stack.pop(0).text if same_span else ""
+                        stack.insert(0, replace(entry, text=joined(entry.text, below)) if below else entry)
     for column, stack in stacks.items():
         labels = [read_label(entry.text, context) for entry in stack]
         name = stack[-1].text.replace("_", " ").strip(RAISED) if stack else ""
@@ -135,9 +140,9 @@ def _widened(row: list[Entry], below: dict[int, list[Entry]], is_grid: bool, con
         pairs = list(zip(groups, cells, strict=True))
         spans = dates or not any(label.words for label in lower) or (is_grid and all(g[0] == e.first for g, e in pairs))
         if spans and all(group[0] <= entry.last and entry.first <= group[-1] for group, entry in pairs):
-            return [*row[: -len(cells)], *(entry._replace(first=group[0], last=group[-1]) for group, entry in pairs)]
+            return [*row[: -len(cells)], *(replace(entry, first=group[0], last=group[-1]) for group, entry in pairs)]
     if dates and len(cells) == 1:
         when = upper[0].when
         if not any(a and b for label in lower for a, b in zip(when, label.when, strict=True)):
-            return [*row[:-1], cells[0]._replace(first=min(names), last=max(names))]
+            return [*row[:-1], replace(cells[0], first=min(names), last=max(names))]
     return row

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from provkit.figures.context import Context
 from provkit.figures.numbers import uses_decimal_comma
 from provkit.figures.tables.cells import YEAR_CELL, Amount, is_blank, read_amount
@@ -24,19 +26,19 @@ def panels_of(document: Document, table: Table, context: Context, carried: Heade
         comma = uses_decimal_comma(text[table.start : table.end])
     rows = [row for row in table.rows if row.cells]
     left = min((row.cells[0].first for row in rows), default=0) if table.sheet is not None else 0
-    firsts = [text[cells[0].start : cells[0].end] for cells, *_ in rows if cells[0].first == left and len(cells) > 1]
+    firsts = [text[cell.start : cell.end] for row in rows if (cell := row.cells[0]).first == left and row.cells[1:]]
     shift = _are_figures(firsts, table.sheet is not None, context) - left
     panels, started = [Panel([], shift)], False
-    for cells, indent, number in rows:
+    for row in rows:
         entries = [
-            Entry(words, first + shift, last + shift, start, end, amount)
-            for start, end, first, last in cells
-            for words, amount in [_read_cell(text[start:end], comma, dollar)]
+            Entry(words, cell.first + shift, cell.last + shift, cell.start, cell.end, amount)
+            for cell in row.cells
+            for words, amount in [_read_cell(text[cell.start : cell.end], comma, dollar)]
         ]
         panel = panels[-1]
         if not _is_header(entries, panel, started, document.format == "pdf", context):
             has_values = any(entry.first and (entry.amount or is_blank(entry.text)) for entry in entries)
-            panel.body.append(Row(entries, indent, number, has_values))
+            panel.body.append(Row(entries, row.indent, row.number, has_values))
             started = started or has_values
         elif started:
             panels.append(Panel([entries], shift))
@@ -141,4 +143,4 @@ def _completed(panel: Panel, above: Header, context: Context) -> Header:
         return header
     replaced = {any(label.when) for label in labels}
     kept = [row for row in above if len(row) > 1 or any(read_label(row[0].text, context).when) not in replaced]
-    return [[row[0]._replace(first=1, last=width) if row[0].first else row[0]] for row in header] + kept
+    return [[replace(row[0], first=1, last=width) if row[0].first else row[0]] for row in header] + kept

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from itertools import zip_longest
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from provkit.figures.context import Context
 from provkit.figures.tables.headers import Entry, Panel, Role, Row
@@ -15,7 +17,7 @@ from provkit.figures.tables.words import either, has, joined
 Key = tuple[Role, Label]
 
 
-class Line(NamedTuple):
+class Line(Struct, gc=False):
     keys: tuple[Key, ...]  # the labels beside the figures
     sections: tuple[Label, ...]  # outermost first
     values: list[Entry]
@@ -39,11 +41,12 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
     rows = _unwrapped(panel.body) if wraps else panel.body
     group: dict[int, Key] = {}  # the names of the groups that the last row was in, by column
     inner = {row.entries[0].first for row in rows if row.has_values}  # columns in which some row has its first label
-    for (entries, indent, number, has_values), following in zip_longest(rows, rows[1:]):
+    for row, following in zip_longest(rows, rows[1:]):
+        entries, indent = row.entries, row.indent
         values = [entry for entry in entries if entry.first and entry.last in panel.columns]
         own = _keys(entries, panel, inner, context)
         label = next((label for _, label in own.values()), NO_LABEL)
-        if len(entries) == 1 and values and not has_values and not any(map(str.isdecimal, values[0].text)):
+        if len(entries) == 1 and values and not row.has_values and not any(map(str.isdecimal, values[0].text)):
             sections.open(read_label(values[0].text, context, True), 0)  # centred over the figures
         elif not values:
             group = own if len(entries) > 1 and not entries[0].first else group
@@ -55,7 +58,7 @@ def lines_of(panel: Panel, wraps: bool, context: Context) -> list[Line]:
                 group = dict(list(own.items())[:-1])
             over = sections.over(label, indent, values)
             if not (has("identifier", label.words) and all(e.text.isdecimal() and len(e.text) > 3 for e in values)):
-                lines.append(Line(tuple(own.values()), over, values, number))
+                lines.append(Line(tuple(own.values()), over, values, row.number))
             sections.leave(label, indent, following)
     return _with_parents(lines)
 
@@ -99,8 +102,8 @@ def _unwrapped(rows: list[Row]) -> list[Row]:
             goes_on = _GOES_ON.match(second) and not _HANGS.match(second)
             open_ended = _UNFINISHED.search(first[-16:]) or first.count("(") > first.count(")")
             if not first.endswith(":") and (goes_on or open_ended) and len(first) < 400:
-                label = above.entries[0]._replace(text=joined(first, second))
-                whole[-1] = above._replace(entries=[label, *above.entries[1:], *row.entries[1:]])
+                label = replace(above.entries[0], text=joined(first, second))
+                whole[-1] = replace(above, entries=[label, *above.entries[1:], *row.entries[1:]])
                 continue
         whole.append(row)
     return whole
@@ -116,7 +119,7 @@ def _with_parents(lines: list[Line]) -> list[Line]:
         label = line.label
         repeated = line.keys and repeats[places[index]] > 1 and not rolls_forward
         if _HANGS.match(label.words) or (repeated and not _NAMES_ITS_SIZE.search(label.text)):
-            lines[index] = line._replace(sections=(*line.sections, *parent))
+            lines[index] = replace(line, sections=(*line.sections, *parent))
         elif label.words:
             parent = (Label(label.text, label.words),)
     return lines
