@@ -48,6 +48,7 @@ def with_notes(statements: Sequence[Statement], document: Document, context: Con
     latest = _latest(statements)
     locators = {note.start: document.locate(note.start) for note in notes}
     beside = {note.block: note for note in reversed(notes) if note.kind != "definition"}
+    topics, general = {term for note in notes for term in note.topic}, [note for note in notes if note.whole]
 
     @cache
     def covering(period: Period | None) -> frozenset[int]:
@@ -56,7 +57,8 @@ def with_notes(statements: Sequence[Statement], document: Document, context: Con
     @cache
     def concerning(metric: str) -> list[tuple[_Note, bool]]:
         words = frozenset(terms(metric)) - {"total"}
-        return [(note, named) for note in notes if (named := _names(note, words)) or note.whole]
+        likely = notes if words <= topics else general
+        return [(note, named) for note in likely if (named := _names(note, words)) or note.whole]
 
     @cache
     def fitting(metric: str, in_period: frozenset[int]) -> list[tuple[_Note, bool]]:

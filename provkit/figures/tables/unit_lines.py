@@ -43,7 +43,7 @@ _TOKEN = spaced(
     rf"|(?i:(?P<noun>{either('counted')}|{either('headcount')}|shares)|{either('unit_filler')}))\.?"
 )
 _EXCEPT = re.compile(r"\b(?:except|unless|other than|excluding)\b", re.I)
-_IN_SCALE = spaced(rf"(?i:\bin) (?:(?:{CURRENCY_SIGN}|[A-Z]{{3}}) ?)?(?P<scale>{_SCALE_WORD}|{_ZEROS})")
+_IN_SCALE = spaced(rf"[Ii](?<!\w.)[Nn] (?:(?:{CURRENCY_SIGN}|[A-Z]{{3}}) ?)?(?P<scale>{_SCALE_WORD}|{_ZEROS})")
 _SHARES_IN = spaced(rf"(?i:(?<!per.)\bshares?\b(?:(?!dollar)[^;$]){{0,45}}? in) (?P<scale>{_SCALE_WORD})")
 _SHARES = re.compile(r"(?<!per.)(?<!per.common.)\bshares?\b", re.I)
 _ANY_CURRENCY = spaced(rf"(?<![A-Za-z])(?:{CURRENCY_SIGN}(?![a-z]{{3}})|{CURRENCY_NAME})")
@@ -63,8 +63,10 @@ def _power(scale: str) -> int:
 @lru_cache(maxsize=1 << 13)
 def _spelled_out(phrase: str, dollar: str) -> Units | None:
     """The units of a phrase that holds nothing else: "£m", "EUR thousand", "kg", "per 100,000"."""
-    units, position, noun = Units(), 0, None
-    while token := _TOKEN.match(phrase, position):
+    if not (token := _TOKEN.match(phrase)):
+        return None
+    units, noun = Units(), None
+    while token:
         position, noun = token.end(), token["noun"] or noun
         glued = token["glued"] or ""
         if sign := token["currency"] or token["code"] or glued[1:]:
@@ -77,6 +79,7 @@ def _spelled_out(phrase: str, dollar: str) -> Units | None:
             units = units._replace(unit=unit_named(token["unit"]) or "%")
         if token["per"]:
             units = units._replace(per=unit_named(token["per"]) or token["per"].strip().lower())
+        token = _TOKEN.match(phrase, position)
     # In "Million tonnes of oil equivalent", the last words only say what is weighed.
     describes = units.power and units.unit and phrase[0].isalpha() and _SUBSTANCE.fullmatch(phrase, position)
     if (position < len(phrase.rstrip(" .:,;")) and not describes) or not any(units):
@@ -107,7 +110,7 @@ def split_units(text: str, dollar: str) -> tuple[str, Units | None, str]:
     """A label's other words, the units that it states, and the words that state them."""
     if "(%)" in text and _COUNT_WITH_SHARE.search(text):  # the cells read "198 (48.1)", and the count comes first
         return trimmed(_COUNT_WITH_SHARE.sub("", text)), None, ""
-    for brackets in reversed(list(_BRACKETS.finditer(text))):
+    for brackets in reversed(list(_BRACKETS.finditer(text))) if "(" in text or "[" in text else ():
         rest, inside = trimmed(f"{text[: brackets.start()]} {text[brackets.end() :]}"), brackets[1].strip()
         if (inside == "m" and not has("length", rest)) or (inside in ("K", "M") and has("counted", rest)):
             return rest, Units(power=scale_power(inside), share_power=scale_power(inside)), brackets[0]
@@ -118,16 +121,17 @@ def split_units(text: str, dollar: str) -> tuple[str, Units | None, str]:
             return text, Units(unit="%"), brackets[0]
     if len(text) > _LONGEST_LINE or is_a("period_column", text) or is_a("not_unit", text):
         return text, None, ""
-    opens_with_units = _IN_SCALE.search(text, 0, 50) and len(_IN_SCALE.split(text)[0].split()) < 4
-    if (units := _phrase_units(text, dollar)) and (_spelled_out(_EXCEPT.split(text)[0], dollar) or opens_with_units):
+    units = _phrase_units(text, dollar)
+    opens_with_units = units and _IN_SCALE.search(text, 0, 50) and len(_IN_SCALE.split(text)[0].split()) < 4
+    if units and (_spelled_out(_EXCEPT.split(text)[0], dollar) or opens_with_units):
         lead = _IN_SCALE.split(text)[0] if opens_with_units else ""
         return (trimmed(lead) if has("measure", lead) and not _SHARES.search(lead) else ""), units, text
     if units and (scaled := _IN_SCALE.search(text)) and _EXCEPT.match(text[scaled.end() :].lstrip(", ")):
         return trimmed(text[: scaled.start()]), units, text[scaled.start() :]
     for gap in _TAIL.finditer(text, max(len(text) - 42, 1)):
-        rest, tail = text[: gap.start()], text[gap.end() :].strip()
-        if not (units := _spelled_out(tail, dollar)):
+        if not (units := _spelled_out(tail := text[gap.end() :].strip(), dollar)):
             continue
+        rest = text[: gap.start()]
         # "Revenue £m" is a label with its unit, and "Sales rose to two million." is not.
         is_sentence = text.endswith((".", ":")) or (rest.count(" ") > 5 and not _ANY_CURRENCY.match(tail))
         if gap[0] == " " and (is_sentence or _AMOUNT_BEFORE.search(rest[-5:])):
