@@ -17,7 +17,7 @@ def rate(count, work):
 
 def sentences_a_second(parse, sentences):
     """After one call, which loads the tables that either parser loads only once."""
-    parse("It cost $5, or KES 4 billion.")
+    parse("It cost $5, or TZS 4 billion, or 3 Libyan dinars.")
     return rate(len(sentences), lambda: [parse(sentence) for sentence in sentences])
 
 

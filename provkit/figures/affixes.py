@@ -87,6 +87,8 @@ def read_right(amount: Quantity, text: str, lower: str, context: Context) -> boo
     end, bracketed = amount.end, amount.signed and "(" in text[amount.start : amount.end]
     if not bracketed and "(" in text[end : end + 13] and (comparative := _COMPARATIVE.match(text, end)):
         end = comparative.end()
+    elif amount.spelled and text.startswith(in_digits := f" ({amount.number:,.0f})", end):  # "thirty (30) days"
+        end += len(in_digits)
     if not (after := _AFTER.match(text, end)):
         return False
     closed, scale, currency, spelling = after.groups()
@@ -135,6 +137,7 @@ def _is_decade(amount: Quantity) -> bool:
 _INVERSE = r" (?P<inverse>[A-Za-z]{1,4})[-−–⁻](?P<power>[123¹²³])(?![0-9])"  # "kg ha−1"
 _LONGER_UNIT = spaced(rf"(?<=m)(?:[²³]| Hg\b|(?={_INVERSE}))")
 _LENGTHS = re.compile(rf"\b{any_of(LISTS['lengths'])}\b")
+_RACE_FOLLOWS = spaced(rf" {any_of(LISTS['races'])}\b(?! (?:[a-z]++s|people)\b)")
 _PLURAL_FOLLOWS = spaced(r"(?: [a-z-]++)?? (?:[a-z-]{3,}s|people)\b")
 
 
@@ -143,6 +146,8 @@ def _is_unit_letter(after: re.Match[str], lower: str) -> bool:
     letter, end = after["scale"], after.end("scale")
     if letter != "m":
         return letter in ("mm", "t")
+    if _RACE_FOLLOWS.match(lower, end):
+        return True
     if after["unit"] or _PLURAL_FOLLOWS.match(lower, end):
         return False
     phrase_start = max(end - 60, lower.rfind(" and ", max(end - 60, 0), end))
@@ -153,6 +158,8 @@ def _is_name(amount: Quantity, after: re.Match[str], context: Context) -> bool:
     """Whether a numeral with a scale letter is a name, like 3M, 4K or 12b, and not an amount, like 5M users."""
     letter, end = after["scale"], after.end("scale")
     printed = after.string[amount.start : end]
+    if letter == "m" and amount.step >= 100 and after.string.endswith(" the ", 0, amount.start):
+        return not (after["unit"] or _PLURAL_FOLLOWS.match(after.string, end))  # "won the 100m" is no million
     if (len(printed) > 2 and letter != "b") or letter in ("k", "m") or amount.step < 1:
         return printed.lower() == "401k"
     counts = "".join(after.string[end : end + 20].split()[:1]).strip(".,") in LISTS["counted"]

@@ -52,6 +52,8 @@ _LATER_DIRECTION, _HIGHER_LOWER = re.compile(r"(?:,cF,|\(F\))[UD]"), ("higher", 
 _EXCLUDING = re.compile(r",?j[dwnNsoic]{1,12}+(?=,|$)")
 _MEMBER = re.compile(r"[dw]?[nNs]++")
 _NOUN_LIST = re.compile(rf"{_MEMBER.pattern}(?:,{_MEMBER.pattern}){{0,10}},?c{_MEMBER.pattern}")
+_LIST_OPENING = re.compile(r"[dw]?n{1,3},(?:(?:n{1,3},){1,5}(?P<last>c)?)?")
+_LIST_ENDING = re.compile(r"n{1,3}cn")
 
 
 def sites(sentence: Tagged, timings: Sequence[Timing]) -> list[Site]:
@@ -144,7 +146,15 @@ def _phrase_before(lead: Tagged, floor: int, end: int) -> Phrase:
     words, tags = lead
     within = tags[floor:end]
     start = end - len(within[len(within.rstrip(_IN_PHRASE)) :].lstrip("oimBtcdj"))
-    return read_phrase(words[start:end], tags[start:end]) if start < end else NO_PHRASE
+    if start >= end:
+        return NO_PHRASE
+    if "," in within and (listed := _LIST_OPENING.fullmatch(tags, floor, start)):
+        ends_list = listed["last"] or _LIST_ENDING.match(tags, start, end) or " and " in words[start]
+        if ends_list:  # "selling, general and administrative costs" are not the last two alone
+            kept = [at for at in range(floor, end) if tags[at] != ","]
+            named = [f"{words[at]}," if tags[at + 1 : at + 3] == ",n" else words[at] for at in kept]
+            return read_phrase(tuple(named), within.replace(",", ""))
+    return read_phrase(words[start:end], tags[start:end])
 
 
 def _site(previous: Site, lead: Tagged, tail: Tagged, is_subject: bool, compared: bool) -> Site:

@@ -12,7 +12,7 @@ from provkit.records.document import Document
 from provkit.records.figure import Statement
 
 # Raise this when the same document would give other figures: studies then read their snapshots again.
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 
 _NAMES = (
     "claim", "relevant_excerpt", "excerpt_start", "excerpt_end", "page", "locator", "content_type",
@@ -28,8 +28,8 @@ def _columns(statements: Sequence[Statement]) -> dict[str, Sequence[Any]]:
     return dict(zip(_NAMES, (*own, notes, note_locators, *spans, *values), strict=True))
 
 
-def _transposed(rows: Sequence[Sequence[Any]], width: int) -> list[Sequence[Any]]:
-    return list(zip(*rows, strict=True)) if rows else [()] * width
+def _transposed(rows: Sequence[Sequence[Any]], width: int) -> list[list[Any]]:
+    return list(map(list, zip(*rows, strict=True) if rows else [()] * width))
 
 
 def statement_row(statement: Statement) -> Row:

@@ -52,6 +52,9 @@ def measures(sentence: Tagged, amounts: Sequence[Quantity], timings: Sequence[Ti
 
 
 def _measure(site: Site, amount: Quantity, timing: Timing, earlier: _Earlier) -> Measure:
+    if site.after.changes and site.after.partitive and amount.unit in _RATIOS:  # "85% of the rise in sales" is a share
+        head = ("change", "in", *site.after.head) if site.after.head else ("change",)
+        site = replace(site, after=replace(site.after, head=head, changes=False, direction=0))
     label, link, after = site.label, site.link, site.after
     if earlier and not WORDS["statistics"].isdisjoint(statistic := label.head or site.subject.head):
         whole = next((measure for measure, _ in earlier if WORDS["statistics"].isdisjoint(measure.metric)), Measure())

@@ -8,7 +8,7 @@ from provkit.figures.clauses import cited_source
 from provkit.figures.context import Context
 from provkit.figures.fiscal import fiscal_calendar
 from provkit.figures.measures import Measure, measures
-from provkit.figures.narrowing import naming_sizes, narrowing
+from provkit.figures.narrowing import as_single_words, naming_sizes, narrowing
 from provkit.figures.numbers import uses_decimal_comma
 from provkit.figures.periods import Mention, mentions
 from provkit.figures.quantities import quantities
@@ -77,7 +77,7 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
     for mention in periods:
         spans.append((mention.start, mention.end, "T"))
     spans.sort()
-    sentence = tag(text, spans)
+    sentence = tag(as_single_words(sizes, text) if sizes else text, spans)
     if periods and context.published and "f" in sentence[1]:
         periods = _looking_ahead(text, lower, context, periods)
     times, collected = timings(sentence, periods, amounts, "respective" in lower)

@@ -14,6 +14,7 @@ Job = tuple[Source, Obtained]
 
 _BYTES_A_SHARE = 100_000  # less is read in about the time that it takes to hand over
 _MOST_SHARED_BYTES = 30_000_000  # every share needs a copy of the file
+_MOST_SHARES = 16  # of a file, and files shared: they are all in memory at once, however large the cluster
 
 
 class _SharedPdf:
@@ -40,7 +41,7 @@ class _SharedPdf:
 
 def outcomes(jobs: list[Job]) -> Iterator[tuple[Job, Outcome]]:
     """Each job with what reading it gave. The longest go first, and the last few PDFs are shared out by the page."""
-    jobs, ending = sorted(jobs, key=lambda job: -job[1].size), 2 * worker_count()
+    jobs, ending = sorted(jobs, key=lambda job: -job[1].size), min(2 * worker_count(), _MOST_SHARES)
     whole, shared = jobs[:-ending], []
     for job in jobs[-ending:]:
         count = min(job[1].size // _BYTES_A_SHARE, ending) if job[1].size < _MOST_SHARED_BYTES else 1

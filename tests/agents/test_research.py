@@ -154,3 +154,11 @@ def test_a_listener_that_fails_does_not_cost_the_run(cider):
 def test_an_impossible_budget_is_refused(caps):
     with pytest.raises(pk.ProvkitError, match="budget"):
         pk.Budget(**caps)
+
+
+def test_among_very_many_matches_the_plain_measure_is_still_found(study, write, monkeypatch):
+    monkeypatch.setattr("provkit.agents.local.agent._FIGURES_ELSEWHERE", 5)
+    monkeypatch.setattr("provkit.agents.local.agent._PASSAGES", 1)
+    parts = "".join(f"Kestrel Cider's revenue from depot sales was ${n} million in 19{n}.\n\n" for n in range(11, 99))
+    study.add(write("cider.md", f"{parts}# Lately\n\nKestrel Cider's revenue was $412 million in 2024.\n"))
+    assert study.research("What was Kestrel Cider's revenue?").claims["value"][0] == 412e6

@@ -79,3 +79,26 @@ def test_the_sample_reports_restatement_is_found_with_its_cause(harbor):
     assert revenue["comparison_id"].nunique() == 1
     assert revenue["stated_cause"].str.contains("rebates").all()
     assert set(frame.loc[frame["relation"] == "conflict", "value"]) == {38.6e9, 44.1e9, 61.3e9, 72e9}
+
+
+@pytest.mark.parametrize(
+    "narrowed",
+    [
+        "Corva's profit was $4 million in 2024 when grants are left out.",
+        "Corva's profit was $4 million in 2024, once grants are stripped out.",
+        "Stripping out grants, Corva's profit was $4 million in 2024.",
+        "Corva's profit was $4 million in 2024, not counting grants.",
+        "By 2024, Corva's profit since 2010 had reached $4 million.",
+    ],
+)
+def test_a_clause_that_narrows_a_figure_keeps_it_from_the_plain_one(narrowed):
+    assert set(annotated(narrowed, "Corva's profit was $6 million in 2024.")["relation"]) == {"different_scope"}
+
+
+@pytest.mark.parametrize(
+    "wording", ["The {} W motor cost ${} in 2024.", "In 2024 Corva's sales of bikes with a {} W motor were ${}."]
+)
+def test_a_rating_tells_two_products_apart(wording):
+    assert not annotated(wording.format(500, 310), wording.format(750, 450))["conflict_detected"].any()
+    same = annotated(wording.format(500, 310), wording.format(500, 450))
+    assert list(same.loc[same["conflict_detected"], "value"]) == [310, 450]

@@ -138,3 +138,16 @@ def test_it_means_the_market_just_named():
 def test_last_year_beside_a_quarter_is_that_quarter():
     _, earlier = parse_figures("Sales were $5m in Q2 2025, up from $4m last year.", published="2025-08")
     assert (str(earlier.period.start), str(earlier.period.end)) == ("2024-04-01", "2024-06-30")
+
+
+@pytest.mark.parametrize(
+    ("text", "metric"),
+    [
+        ("Cash, deposits, and short-term bonds totalled $9 million.", "cash, deposits and short-term bonds"),
+        ("Freight, storage and handling costs were $9 million.", "freight, storage and handling costs"),
+        ("Corva booked freight, storage, and other costs of $9 million.", "freight, storage and other costs"),
+        ("Hire revenue represented 85% of the increase in revenue.", "share of change in revenue"),
+    ],
+)
+def test_a_metric_keeps_all_of_its_words(text, metric):
+    assert [figure.metric for figure in parse_figures(text)] == [metric]

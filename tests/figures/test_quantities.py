@@ -165,3 +165,23 @@ def test_bad_arguments_name_the_cause():
         parse_figures("Sales were $5m.", published="last spring")
     with pytest.raises(TypeError, match="reads a string, not bytes"):
         parse_figures(b"Sales were $5m.")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The canal cost Rs 1 crore 20 lakh.", [(12e6, "INR")]),
+        ("The region has 3 million 500 thousand residents.", [(3.5e6, "residents")]),
+        ("The crossing takes 2 hours 20 minutes.", [(140, "min")]),
+        ("The mast is 6 feet 2 inches tall.", [(74, "inch")]),
+        ("It filled 3 million 500 ml bottles.", [(3e6, None), (500, "mL")]),
+        ("The legs were 2 km 4,000 m apart.", [(2, "km"), (4000, "m")]),
+        ("Notice is thirty (30) days.", [(30, "days")]),
+        ("She ran the 400m hurdles.", [(400, "m")]),
+        ("She won the 100m in 10.8 seconds.", [(10.8, "s")]),
+        ("It wrote to the 100m customers that it has.", [(100e6, "customers")]),
+        ("The term is defined in Rule 14a-8 of the code.", []),
+    ],
+)
+def test_a_figure_in_parts_is_one_figure_and_a_name_is_none(text, expected):
+    assert [(figure.value, figure.unit) for figure in parse_figures(text)] == expected

@@ -6,6 +6,7 @@ import docx
 import pptx
 import pytest
 import xlsxwriter
+from msgspec.structs import astuple
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
@@ -37,7 +38,7 @@ def test_docx_headings_lists_and_merged_cells():
     document = read(saved(source), "a.docx")
     assert document.text.startswith("Clinics\n\nVisits <b> reached 736²\n\n1. First\n\n")
     assert document.text.endswith("Rural | 5 | 6\nRural | 7 | 8\n\n")
-    assert document.tables[0].rows[0].cells[0][2:] == (1, 2)
+    assert astuple(document.tables[0].rows[0].cells[0])[2:] == (1, 2)
     assert document.locate(document.tables[0].start) == "under “Clinics”"
 
 
@@ -95,7 +96,7 @@ def test_a_workbook_keeps_addresses_formats_and_merges():
     figures = [(statement.figure.value, statement.figure.unit) for statement in statements]
     assert figures == [(3.4, "%"), (4.1, "%"), (5.2e6, "EUR"), (6.1e6, "EUR")]
     assert "Loans" in statements[1].locator and "D5" in statements[1].locator
-    assert document.tables[0].rows[0].cells[0][2:] == (2, 3)
+    assert astuple(document.tables[0].rows[0].cells[0])[2:] == (2, 3)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pypdfium2
 import pytest
+from msgspec.structs import astuple
 from PIL import Image, ImageChops
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.utils import ImageReader
@@ -76,7 +77,7 @@ def grid(*rows):
     return [
         {
             first if first == last else (first, last): document.text[start:end]
-            for start, end, first, last in printed.cells
+            for start, end, first, last in map(astuple, printed.cells)
         }
         for printed in table.rows
     ]
@@ -399,7 +400,7 @@ def test_a_page_image_marks_the_very_cell_and_is_the_same_from_any_thread():
         [*row(0, "", "2024", "2023"), *row(1, "Sales", "412", "412"), *row(2, "Costs", "412", "90")],
     )
     document = read_pdf(content)
-    start, end, *_ = document.tables[0].rows[1].cells[2]
+    start, end, *_ = astuple(document.tables[0].rows[1].cells[2])
     with ThreadPoolExecutor(4) as pool:
         (png,) = set(pool.map(lambda _: page_image(content, document, start, end, crop=False), range(4)))
     page = Image.open(io.BytesIO(png))

@@ -22,7 +22,7 @@ def laid_out(rows, widths, align, *styles, pages=1, foot=lambda *_: None):
 
 
 def texts(document):
-    return [[document.text[a:b] for a, b, *_ in row.cells] for table in document.tables for row in table.rows]
+    return [[document.text[c.start : c.end] for c in row.cells] for table in document.tables for row in table.rows]
 
 
 @alignments
