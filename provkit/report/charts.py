@@ -1,30 +1,25 @@
 """A measure through time, by measurement period."""
 
-import io
-import warnings
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import cycle
-from math import ceil
 from typing import NamedTuple
 
 from provkit.figures.writing import amounts, in_unit
 from provkit.records.columns import DISPUTED, Row
 from provkit.records.groups import by_column, grouped
 from provkit.report import wording as say
+from provkit.report.page import environment
 from provkit.report.tables import by_measure, months_in
 
 _FEWEST_PERIODS = 3
 _MOST_LABELS = 8
-_SCALES = ("million", "billion", "trillion")
 _COLOURS = ("#17566e", "#b0601a", "#5c7f3a", "#7a4f8f", "#a33b4e", "#66707a")
-_CLEAR = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
-_STYLE = {
-    "font.family": "sans-serif", "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
-    "font.size": 8.5, "text.parse_math": False, "text.color": "#1d2733", "xtick.color": "#5b6673",
-    "axes.edgecolor": "#b9c0c8", "axes.spines.top": False, "axes.spines.right": False, "axes.spines.left": False,
-    "svg.fonttype": "none", "svg.hashsalt": "provkit",
-}  # fmt: skip
+_WIDTH, _MARGIN, _FLOOR, _LABEL_ROOM = 330, 36, 150, 16  # in the drawing's own units
+_WORDS_AFTER = re.compile(r"(?<=[0-9]) [^0-9]++$")
+_SCALE = re.compile(r"^([a-z]+illion)$")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # one of these would blank the picture
 
 
 class Point(NamedTuple):
@@ -71,42 +66,51 @@ def strokes(points: list[Point], origin: str) -> list[list[Point]]:
 
 def chart(series: list[Row]) -> bytes:
     """The series as SVG, the same bytes every time."""
-    from matplotlib import style  # most reports have no series, and need not pay for the import
-    from matplotlib.figure import Figure
-
     points = points_of(series)
     periods = {_day(row["period_end"]): say.period(row) for row in {r["comparison_id"]: r for r in series}.values()}
     ticks = sorted(periods)[:: -(-len(periods) // _MOST_LABELS)]
-    scale = next((word for word in _SCALES if all(point.label.endswith(word) for point in points)), None)
-    with style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):  # glyphs are the browser's job
-        figure = Figure(figsize=(4.6, 2.7))
-        axes = figure.subplots()
-        marks = {}
-        for origin, colour in zip(dict.fromkeys(point.origin for point in points), cycle(_COLOURS)):
-            name = origin if len(origin) <= 28 else origin[:27] + "…"
-            for stroke in strokes(points, origin):
-                (marks[name],) = axes.plot(*zip(*(p[:2] for p in stroke), strict=True), "o-", color=colour, ms=4.5)
-            if disputed := [point[:2] for point in points if point.origin == origin and point.disputed]:
-                (marks[f"{name} (disputed)"],) = axes.plot(*zip(*disputed, strict=True), "D", color=colour, mfc="w")
-        axes.vlines([p.day for p in points], 0, [p.value for p in points], color="#dde1e6", linewidth=1, zorder=0)
-        for tick in ticks:
-            here = sorted((point for point in points if point.day == tick), key=lambda point: point.value)
-            disputed_low = here[:1] if here[0].disputed or here[-1].disputed else []
-            for point, rise in zip([here[-1], *disputed_low], (7, -15), strict=False):
-                label = point.label.replace(f" {scale}", "") if scale else point.label
-                axes.annotate(label, point[:2], (0, rise), textcoords="offset points", ha="center", bbox=_CLEAR)
-        short = max(map(len, periods.values())) <= 12
-        axes.set_xticks(ticks, [periods[tick] if short else _ending(tick) for tick in ticks])
-        axes.set_yticks([])
-        axes.margins(x=0.14, y=0.14)
-        axes.set_ylim(bottom=0 if min(point.value for point in points) >= 0 else None)
-        axes.set_title(f"in {scale}s" if scale else "", loc="left", fontsize=7.5, color="#5b6673", pad=2)
-        figure.legend(list(marks.values()), list(marks), loc="lower left", frameon=False, fontsize=7.5, ncols=2)
-        figure.subplots_adjust(0.02, min(0.17 + 0.06 * ceil(len(marks) / 2), 0.6), 0.98, 0.94)
-        saved = io.BytesIO()
-        figure.savefig(saved, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return saved.getvalue()
+    short = max(map(len, periods.values())) <= 12
+    origins = dict.fromkeys(point.origin for point in points)
+    unit = _shared_ending([point.label for point in points])
+    values = [0, *(point.value for point in points)]
+    lowest = _FLOOR - (_LABEL_ROOM if min(values) < 0 else 0)
+    drawing = environment().get_template("chart.svg")
+    svg = drawing.render(
+        width=_WIDTH,
+        floor=_FLOOR,
+        x=_scale([point.day for point in points], _MARGIN, _WIDTH - _MARGIN),
+        y=_scale(values, lowest, 2 * _LABEL_ROOM),
+        points=points,
+        strokes=[stroke for origin in origins for stroke in strokes(points, origin)],
+        colours=dict(zip(origins, cycle(_COLOURS))),
+        legend=dict.fromkeys((point.origin, point.disputed) for point in points),
+        ticks={tick: [periods[tick]] if short else _ending(tick) for tick in ticks},
+        labels=[(one, one.label.replace(unit, ""), is_under) for one, is_under in _labelled(points, ticks)],
+        unit=_SCALE.sub(r"in \1s", unit.strip()),
+    )
+    return _NOT_XML.sub("", svg).encode()
 
 
-def _ending(last_day: int) -> str:
-    return "to " + say.day(date.fromordinal(last_day).isoformat()[:7]).replace(" ", "\n")
+def _scale(values: Sequence[float], first: float, last: float) -> Callable[[float], float]:
+    low, span = min(values), max(values) - min(values) or 1
+    return lambda value: round(first + (last - first) * (value - low) / span, 1)
+
+
+def _shared_ending(labels: list[str]) -> str:
+    """The words after the number, such as " million", where every label has the same ones."""
+    endings = {words[0] if (words := _WORDS_AFTER.search(label)) else "" for label in labels}
+    return endings.pop() if len(endings) == 1 else ""
+
+
+def _labelled(points: list[Point], ticks: list[int]) -> Iterator[tuple[Point, bool]]:
+    """Each tick's highest point and, where it is in dispute, the lowest too, whose label goes under it."""
+    for tick in ticks:
+        here = [point for point in points if point.day == tick]
+        yield here[-1], False
+        if here[0].disputed or here[-1].disputed:
+            yield here[0], True
+
+
+def _ending(last_day: int) -> list[str]:
+    month, year = say.day(date.fromordinal(last_day).isoformat()[:7]).split()
+    return [f"to {month}", year]

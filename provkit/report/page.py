@@ -16,10 +16,10 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)] )")
 
 @cache
 def environment() -> Environment:
-    """Templates named *.html escape their values; Markdown ones pass each through the `text` filter."""
+    """Templates named *.html or *.svg escape their values; Markdown ones pass each through the `text` filter."""
     found = Environment(
         loader=PackageLoader("provkit.report"),
-        autoescape=select_autoescape(["html"]),
+        autoescape=select_autoescape(["html", "svg"]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import pandas as pd
 import pytest
 from great_tables import GT
@@ -6,7 +8,7 @@ from lxml import html
 import provkit as pk
 from provkit.figures.writing import amounts
 from provkit.records.frames import rows_of
-from provkit.report.charts import points_of, series_in, strokes
+from provkit.report.charts import chart, points_of, series_in, strokes
 
 
 def frame(*claims):
@@ -69,3 +71,15 @@ def test_a_line_stays_within_one_publisher_and_off_disputed_values():
     points = points_of(series)
     assert [[point.value / 1e6 for point in stroke] for stroke in strokes(points, "Alder")] == [[31, 35], [51]]
     assert [point.label for point in points if point.disputed] == ["€44 million", "€49 million"]
+
+
+def test_a_chart_is_to_scale_and_keeps_a_publishers_name_as_text():
+    who = "<b>Ash & Elm\x0c"
+    said = ((2021, "€10.5"), (2022, "€21.0"), (2023, "€42.0"))
+    claims = frame(*((who, f"Tarn Dairy's revenue was {value} million in {when}.") for when, value in said))
+    (series,) = series_in(rows_of(pk.annotate_conflicts(claims)))
+    drawing = ElementTree.fromstring(chart(series))
+    words = {text.text for text in drawing.findall(".//{*}text")}
+    assert words >= {"in millions", "€10.5", "€21.0", "€42.0", "2021", "2022", "2023", "<b>Ash & Elm"}
+    low, middle, high = (float(dot.get("cy")) for dot in drawing.findall(".//{*}circle")[:3])
+    assert middle - high == pytest.approx(2 * (low - middle), abs=0.3) != 0

@@ -41,6 +41,6 @@ def test_a_terminal_gets_a_bar_and_a_pipe_gets_nothing(capsys, monkeypatch):
 def test_progress_and_the_panel_load_no_tables_or_charts():
     script = (
         "import sys, provkit.review.progress; assert 'anywidget' not in sys.modules; import provkit.review.panel; "
-        "assert sys.modules.keys().isdisjoint({'great_tables', 'matplotlib', 'pypdfium2'})"
+        "assert sys.modules.keys().isdisjoint({'great_tables', 'provkit.report.charts', 'pypdfium2'})"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
