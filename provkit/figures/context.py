@@ -13,7 +13,8 @@ _DECLARED_DOLLAR = spaced(
     r"|(?:reporting|presentation) currency is(?: the)?) "
     r"(?P<name>(?:new |hong )?[a-z.]++ dollar|[a-z]{2}d\b)"
 )
-_NAMED_DOLLAR = re.compile(r" dollar(?<=[a-z.] dollar)| in [a-z]{2}d\b")
+# Two patterns that begin with a literal scan a long report far quicker than one that does not.
+_NAMED_DOLLARS = re.compile(r"dollar(?<=[a-z.] dollar)"), re.compile(r"in (?<= in )[a-z]{2}d\b")
 _ONLY_SOME = re.compile(r"denominated|held|hedg|convert|translat|borrow")
 
 
@@ -37,7 +38,7 @@ def context_of(document: Document) -> Context:
 
 
 def _dollar(text: str) -> str:
-    for named in _NAMED_DOLLAR.finditer(text):
+    for named in sorted((one for pattern in _NAMED_DOLLARS for one in pattern.finditer(text)), key=re.Match.start):
         declared = _DECLARED_DOLLAR.search(text, named.start() - 100, named.end())
         code = declared and not _ONLY_SOME.search(declared[0]) and declared["name"]
         if code and (code := currency_code(code.upper())) and code.endswith("D"):

@@ -6,6 +6,8 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from provkit.figures.context import Context
 from provkit.figures.dates import day_in
 from provkit.figures.periods import find_periods
@@ -77,7 +79,7 @@ def labels_above(document: Document, table: Table, context: Context) -> tuple[li
                 break
             sentence = read_label(words, context)
             if headed:  # "The following tables show … (in millions):" reaches past the heading of each
-                labels += [sentence._replace(words="")] if words.endswith(":") else []
+                labels += [replace(sentence, words="")] if words.endswith(":") else []
             else:
                 labels.append(sentence)
         break

@@ -112,7 +112,7 @@ def read_headers(panel: Panel, is_grid: bool, context: Context) -> None:
             titles.insert(0, label)
     # "Region" only names the labels below it, but a company may put a segment's name there.
     stub = [read_label(entry.text, context) for entry in stacks[0]]
-    panel.corner = [*(b if b.is_measure or context.subject else b._replace(words="") for b in stub), *titles]
+    panel.corner = [*(b if b.is_measure or context.subject else replace(b, words="") for b in stub), *titles]
 
 
 def _is_name(text: str, context: Context) -> bool:

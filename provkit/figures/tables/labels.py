@@ -2,7 +2,9 @@
 
 import re
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from provkit.figures.context import Context
 from provkit.figures.tables.periods import NEVER, When, split_when
@@ -15,7 +17,7 @@ from provkit.records.figure import Vintage
 Kind = Literal["per", "shares", "percent", "headcount", "counted", "unscaled"]
 
 
-class Label(NamedTuple):
+class Label(Struct, frozen=True, cache_hash=True, gc=False):
     text: str  # as printed
     words: str = ""  # without period, units and footnote marks
     when: When = NEVER

@@ -80,7 +80,7 @@ def _keys(entries: list[Entry], panel: Panel, inner: set[int], context: Context)
             role = "label"
         is_other_date = role != "period" and entry.first and any(label.when) and not label.words  # a launch, a maturity
         if role == "unit":
-            label = label._replace(words="", units=label.units or Units(unit=entry.text))
+            label = replace(label, words="", units=label.units or Units(unit=entry.text))
         elif name and (
             is_other_date or (entry.amount and not any(label.when) and (role == "condition" or not entry.amount.unit))
         ):

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from provkit.figures.context import Context
 from provkit.figures.tables.headers import Entry, Row
 from provkit.figures.tables.labels import Label, read_label
@@ -38,7 +40,7 @@ class Sections:
         stack = self._stack
         if label.units and not label.words and stack and stack[-1].inner is None:
             above = stack[-1].label
-            stack[-1].label = above._replace(text=f"{above.text} {label.text}", units=label.units)
+            stack[-1].label = replace(above, text=f"{above.text} {label.text}", units=label.units)
         elif not label.words and (any(label.when) or label.units):
             self._standing["period" if any(label.when) else "units"] = label
             self._periods += any(label.when)
@@ -50,7 +52,7 @@ class Sections:
                 self._standing.pop("period", None)
             dated = read_label(label.text, self._context)
             is_dated = dated.when.day or is_a("change", dated.words)
-            _push(stack, _Section(dated._replace(kind=label.kind) if is_dated else label, indent))
+            _push(stack, _Section(replace(dated, kind=label.kind) if is_dated else label, indent))
 
     def over(self, label: Label, indent: float, values: list[Entry]) -> tuple[Label, ...]:
         """The sections that a row of figures is in, outermost first."""
@@ -67,7 +69,7 @@ class Sections:
         stack = self._stack
         if not self._context.subject and label.words and following and following.indent > indent + _SLACK:
             if not following.entries[0].first and not _TOTAL.match(following.entries[0].text):
-                stack.append(_Section(label._replace(when=NEVER), indent))
+                stack.append(_Section(replace(label, when=NEVER), indent))
         elif stack and is_total(label) and (not label.text or indent + _SLACK >= (stack[-1].inner or 0)):
             stack.pop()
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from provkit.figures.content import content_type
 from provkit.figures.context import Context
 from provkit.figures.prose import figures_in
@@ -58,7 +60,7 @@ def table_statements(document: Document, context: Context) -> list[Statement]:
             heading = "" if heading == spent else heading
             lines = lines_of(panel, document.format in ("pdf", "text"), context)
             if lines and lines[0].keys and lines[0].keys[0][0] == "condition":  # "Age (years)" is over the labels only
-                panel.corner = [label._replace(units=None) if label.words else label for label in panel.corner]
+                panel.corner = [replace(label, units=None) if label.words else label for label in panel.corner]
             caption = caption_of(document, table, heading, above, panel.corner, context)
             if last:
                 caption = _continued(
@@ -139,7 +141,7 @@ def _columns(panel: Panel) -> dict[int, _Column]:
         is_line = units and (units.power or units.currency) and not any(label.kind for label in labels)
         near = [label for label in reversed(labels) if not is_line and (label.kind or label.units)]
         columns[index] = _Column(
-            near[0]._replace(units=units) if near else NO_LABEL,
+            replace(near[0], units=units) if near else NO_LABEL,
             NESTING.join((*corner, *(label.text for label in labels))),
             tuple(words),
             any(map(is_change, labels)),

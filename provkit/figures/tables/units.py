@@ -3,6 +3,8 @@
 from functools import lru_cache
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from provkit.figures.context import Context
 from provkit.figures.tables.captions import Caption
 from provkit.figures.tables.cells import Amount
@@ -35,7 +37,7 @@ class Measuring:
             lines and lines[0].label.kind == "per"
         )  # the steps from one amount per share to another
         topic = read_label(caption.topic, context, bool(self._sign))
-        self._topic = topic._replace(units=None, kind=topic.kind if topic.kind in ("per", "shares") else None)
+        self._topic = replace(topic, units=None, kind=topic.kind if topic.kind in ("per", "shares") else None)
         self._percents = percent_signs(lines, caption.title) if context.subject else {}
         self._marks: dict[int, str] = {}  # the currency sign last printed in each column
         self._are_parts = _add_up(lines)
@@ -55,13 +57,13 @@ class Measuring:
         # In a financial statement, or as part of a sum of money, "Stores" is a line of revenue and not a count.
         is_money = self._caption.is_statement or (self._are_parts and self._line.currency)
         if is_money and row.kind in ("counted", "headcount") and "number" not in row.words.lower():
-            row = row._replace(kind=None)
+            row = replace(row, kind=None)
         elif row.kind in ("counted", "headcount") and not self._context.subject:
             # Under "Employment", the row "Department stores" counts jobs.
             measure = next((label.words.lower() for label in outer if label.is_measure), row.noun)
-            row = row if row.noun in measure else row._replace(noun="")
+            row = row if row.noun in measure else replace(row, noun="")
         units = next((label.units for label in reversed(keys) if label.units), None)
-        self._row = row if units == row.units else row._replace(units=units)
+        self._row = row if units == row.units else replace(row, units=units)
         return stated.unit_words if stated else ""
 
     def of(self, entry: Entry, column: Label, column_line: Units | None) -> tuple[str | None, int]:
