@@ -102,9 +102,33 @@ def fifty(options):
         with pk.Study(options.scratch / "fifty.provkit") as study:
             times = [timed(lambda q=q, name=name: getattr(study, name)(q))[0] for q in questions]
             print(f"  {name}, newly opened: median {statistics.median(times):.3f} s, slowest {max(times):.3f} s")
-    with pk.Study(options.scratch / "fifty.provkit") as study:
-        claims = show("figures", study.figures).sample(1000, random_state=1)
-        show("report of 1,000 claims", lambda: study.report(claims).save(options.scratch / "out.html"))
+    for work in (broad_question, long_report):
+        first, again = median_in_new_processes(work, options.scratch / "fifty.provkit")
+        print(f"  {work.__doc__} {first:.2f} s as a process's first, then {again:.2f} s")
+
+
+def median_in_new_processes(work, *arguments):
+    """Five runs, each with nothing imported or cached by an earlier one. `work` returns some measurements."""
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+        runs = [fresh.submit(work, *arguments).result() for _ in range(5)]
+    return [statistics.median(measured) for measured in zip(*runs, strict=True)]
+
+
+def broad_question(path):
+    """Research that every report can answer:"""
+    with pk.Study(path) as study:
+        return [timed(lambda: study.research("How has revenue changed?"))[0] for _ in range(2)]
+
+
+def long_report(path):
+    """A report of 1,000 claims:"""
+    with pk.Study(path) as study:
+        claims = study.figures().sample(1000, random_state=1)
+        return [timed(lambda: study.report(claims).save(path.with_suffix(".html")))[0] for _ in range(2)]
+
+
+def parsing(sentences):
+    return [sentences_a_second(pk.parse_figures, sentences)]
 
 
 def conflicts(options):
@@ -146,12 +170,9 @@ def peers(options):
     quotes = [(row.claim, document.text[max(row.excerpt_start - 300, 0) :][:1000]) for row in own.itertuples()]
     indexing, finder = timed(lambda: QuoteFinder(document))
     print(f"  preparing {longest.pages} pages for quotes, once: {indexing:.3f} s")
-    # A pass is so short that it is run five times, each in a new process, where no sentence has been seen before.
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        passes = [fresh.submit(sentences_a_second, pk.parse_figures, sentences).result() for _ in range(5)]
     ours = {
         "pages": pages / reading,
-        "sentences": statistics.median(passes),
+        "sentences": median_in_new_processes(parsing, sentences)[0],
         "quotes": len(quotes) / timed(lambda: [finder.find(quote) for quote, _ in quotes])[0],
     }
     theirs = {}
