@@ -28,7 +28,10 @@ Kept = Annotated[Path | None, typer.Option("--study", help="Keep the work in thi
 
 @contextmanager
 def _study_of(sources: list[str], path: Path | None, out: Path, *others: Path) -> Iterator["Study"]:
-    from provkit.study import Study
+    from provkit.workflows.workers import starting_workers
+
+    with starting_workers():
+        from provkit.study import Study
 
     try:
         _protect_inputs([*sources, *others, *filter(None, [path])], out)

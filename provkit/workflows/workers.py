@@ -4,6 +4,8 @@ import multiprocessing
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 import joblib
@@ -34,6 +36,20 @@ def each_in_workers(
                 done += 1
                 yield lost(f"reading it took over {READING_SECONDS} seconds" if hung else "it crashed its reader")
             alone = not (alone or hung)
+
+
+@contextmanager
+def starting_workers() -> Iterator[None]:
+    """Workers take most of a second to start, which they can do while the block does something else."""
+    started = _parallel()(joblib.delayed(_load_readers)() for _ in range(worker_count()))
+    try:
+        yield
+    finally:
+        list(started)
+
+
+def _load_readers() -> None:
+    import_module("provkit.sources.reading")
 
 
 def worker_count() -> int:
