@@ -107,6 +107,8 @@ def _paraphrase(sentence: list[Clause], evidence: Sequence[Clause]) -> list[Find
             if found.support == "unproven":
                 found = worked_out(figure, clause, [c for c in sentence if c.chain == clause.chain], evidence) or found
             findings.append(found)
+        if (count := len(clause.figures)) > 1:
+            findings[-count:] = [_beside(one, findings[-count:]) for one in findings[-count:]]
     places = {id(finding.claimed): index for index, finding in enumerate(findings)}
     for total in sums(sentence):
         stated, parts = findings[at := places[id(total.stated)]], [findings[places[id(part)]] for part in total.parts]
@@ -125,6 +127,21 @@ def _paraphrase(sentence: list[Clause], evidence: Sequence[Clause]) -> list[Find
             reason = f"From {old.value_text} to {new.value_text} is not {direction}."
             findings[at] = findings[at]._replace(support="contradicted", reason=reason)
     return findings
+
+
+def _beside(finding: Finding, together: list[Finding]) -> Finding:
+    """Figures that a claim says in one breath must not be paired otherwise in the excerpt, as a dose and its effect."""
+    if finding.support != "supported" or not finding.source or not finding.printed:
+        return finding
+    backed = [other.printed for other in together if other.support == "supported" and other.printed]
+    elsewhere = [figure for figure in backed if figure not in finding.source.figures]
+    for partner in (figure for figure in finding.source.figures if figure not in backed):
+        if missing := next((one for one in elsewhere if one.unit == partner.unit and one.value != partner.value), None):
+            reason = (
+                f"The excerpt gives {finding.printed.value_text} with {partner.value_text}, not {missing.value_text}."
+            )
+            return finding._replace(support="unproven", reason=reason)
+    return finding
 
 
 def _figures_or_none(clause: Clause) -> Sequence[Figure | None]:

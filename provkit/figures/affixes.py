@@ -137,7 +137,11 @@ def _is_decade(amount: Quantity) -> bool:
 _INVERSE = r" (?P<inverse>[A-Za-z]{1,4})[-−–⁻](?P<power>[123¹²³])(?![0-9])"  # "kg ha−1"
 _LONGER_UNIT = spaced(rf"(?<=m)(?:[²³]| Hg\b|(?={_INVERSE}))")
 _LENGTHS = re.compile(rf"\b{any_of(LISTS['lengths'])}\b")
-_RACE_FOLLOWS = spaced(rf" {any_of(LISTS['races'])}\b(?! (?:[a-z]++s|people)\b)")
+_DISTANCE = r"(?:50|60|[1248]00|110|1,?500|(?:3|5|10),?000)m"
+_RACE = spaced(
+    rf"(?:the|men['’]s) {_DISTANCE} {any_of(LISTS['races'])}(?= (?:in|at|on|and|was)\b|[.,;])"
+    rf"|\b(?:won|wins?|ran|runs?|swam) the {_DISTANCE}(?= (?:in|at|on|and)\b|[.,;])"
+)
 _PLURAL_FOLLOWS = spaced(r"(?: [a-z-]++)?? (?:[a-z-]{3,}s|people)\b")
 
 
@@ -146,7 +150,7 @@ def _is_unit_letter(after: re.Match[str], lower: str) -> bool:
     letter, end = after["scale"], after.end("scale")
     if letter != "m":
         return letter in ("mm", "t")
-    if _RACE_FOLLOWS.match(lower, end):
+    if (race := _RACE.search(lower, max(end - 24, 0), end + 32)) and race.start() < end <= race.end():
         return True
     if after["unit"] or _PLURAL_FOLLOWS.match(lower, end):
         return False
@@ -158,8 +162,6 @@ def _is_name(amount: Quantity, after: re.Match[str], context: Context) -> bool:
     """Whether a numeral with a scale letter is a name, like 3M, 4K or 12b, and not an amount, like 5M users."""
     letter, end = after["scale"], after.end("scale")
     printed = after.string[amount.start : end]
-    if letter == "m" and amount.step >= 100 and after.string.endswith(" the ", 0, amount.start):
-        return not (after["unit"] or _PLURAL_FOLLOWS.match(after.string, end))  # "won the 100m" is no million
     if (len(printed) > 2 and letter != "b") or letter in ("k", "m") or amount.step < 1:
         return printed.lower() == "401k"
     counts = "".join(after.string[end : end + 20].split()[:1]).strip(".,") in LISTS["counted"]

@@ -53,6 +53,7 @@ _EXCLUDING = re.compile(r",?j[dwnNsoic]{1,12}+(?=,|$)")
 _MEMBER = re.compile(r"[dw]?[nNs]++")
 _NOUN_LIST = re.compile(rf"{_MEMBER.pattern}(?:,{_MEMBER.pattern}){{0,10}},?c{_MEMBER.pattern}")
 _LIST_OPENING = re.compile(r"[dw]?n{1,3},(?:(?:n{1,3},){1,5}(?P<last>c)?)?")
+_NO_MEMBERS = WORDS["openers"] | WORDS["other_places"]
 _LIST_ENDING = re.compile(r"n{1,3}cn")
 
 
@@ -150,7 +151,8 @@ def _phrase_before(lead: Tagged, floor: int, end: int) -> Phrase:
         return NO_PHRASE
     if "," in within and (listed := _LIST_OPENING.fullmatch(tags, floor, start)):
         ends_list = listed["last"] or _LIST_ENDING.match(tags, start, end) or " and " in words[start]
-        if ends_list:  # "selling, general and administrative costs" are not the last two alone
+        if ends_list and words[tags.index(",", floor) - 1].lower() not in _NO_MEMBERS:
+            # "selling, general and administrative costs" are not the last two alone
             kept = [at for at in range(floor, end) if tags[at] != ","]
             named = [f"{words[at]}," if tags[at + 1 : at + 3] == ",n" else words[at] for at in kept]
             return read_phrase(tuple(named), within.replace(",", ""))

@@ -52,9 +52,6 @@ def measures(sentence: Tagged, amounts: Sequence[Quantity], timings: Sequence[Ti
 
 
 def _measure(site: Site, amount: Quantity, timing: Timing, earlier: _Earlier) -> Measure:
-    if site.after.changes and site.after.partitive and amount.unit in _RATIOS:  # "85% of the rise in sales" is a share
-        head = ("change", "in", *site.after.head) if site.after.head else ("change",)
-        site = replace(site, after=replace(site.after, head=head, changes=False, direction=0))
     label, link, after = site.label, site.link, site.after
     if earlier and not WORDS["statistics"].isdisjoint(statistic := label.head or site.subject.head):
         whole = next((measure for measure, _ in earlier if WORDS["statistics"].isdisjoint(measure.metric)), Measure())
@@ -185,7 +182,7 @@ def _metric(site: Site, amount: Quantity, about: list[Words]) -> tuple[Words, li
     if acts and site.verb in WORDS["having"] and (label.head or (amount.money and (after.head or after.about))):
         acts = False
     things = () if amount.counted and len(after.head) == 1 else after.head
-    share = amount.unit in _RATIOS and after.partitive and after.head and not after.changes
+    share = amount.unit in _RATIOS and after.partitive and after.head
     incidental = amount.counted and not (site.new_verb or site.new_subject)  # "debt of $6m in seven tranches"
     if label.head or (subject and not incidental and (kind not in ("h", "a") or _direction(site, amount))):
         metric, spare = (label.head, [subject, (site.verb,) if acts else ()]) if label.head else (subject, [])

@@ -8,7 +8,7 @@ from provkit.figures.clauses import cited_source
 from provkit.figures.context import Context
 from provkit.figures.fiscal import fiscal_calendar
 from provkit.figures.measures import Measure, measures
-from provkit.figures.narrowing import as_single_words, naming_sizes, narrowing
+from provkit.figures.narrowing import naming_sizes, narrowing
 from provkit.figures.numbers import uses_decimal_comma
 from provkit.figures.periods import Mention, mentions
 from provkit.figures.quantities import quantities
@@ -72,19 +72,20 @@ def sentence_figures(text: str, offset: int, context: Context, setting: Setting)
         setting.period = None if periods else setting.period
         return []
     if sizes := naming_sizes(amounts, text):
-        amounts = [amount for amount in amounts if amount not in sizes]
+        named = {size.start for size in sizes}
+        amounts = [amount for amount in amounts if amount.start not in named]
     spans = [(amount.outer_start, amount.outer_end, "F") for amount in amounts]
     for mention in periods:
         spans.append((mention.start, mention.end, "T"))
     spans.sort()
-    sentence = tag(as_single_words(sizes, text) if sizes else text, spans)
+    sentence = tag(text, spans)
     if periods and context.published and "f" in sentence[1]:
         periods = _looking_ahead(text, lower, context, periods)
     times, collected = timings(sentence, periods, amounts, "respective" in lower)
     found = measures(sentence, amounts, times)
-    if narrowed_by := narrowing(sentence, spans, text):
-        for measure in found:
-            measure.qualifiers += narrowed_by
+    for said, narrowed in narrowing(sentence, spans, amounts, text):
+        for index in narrowed:
+            found[index].qualifiers += (said,)
     if periods or setting.period:
         borrow_periods(sentence, times, found, periods, setting, bool(context.subject))
     if setting.company and "the company" in lower:

@@ -8,9 +8,9 @@ from typing import cast
 from provkit.figures.affixes import read_left, read_rate, read_right
 from provkit.figures.amounts import FIRST_CHARACTER, LISTS, TIME_UNITS, Quantity, number_at, scaled
 from provkit.figures.context import Context
+from provkit.figures.parts import with_parts_joined
 from provkit.figures.periods import Mention
 from provkit.figures.tagging import WORDS, is_plural, tag_of
-from provkit.figures.units import convert
 from provkit.figures.vocabulary import any_of, in_any_case, meanings, spaced
 from provkit.records.figure import Bound
 
@@ -19,18 +19,16 @@ _LINK = spaced(
     r" ?(?P<dash>[-–—~‑]) ?|(?P<to>-? to | through |-to-)|(?P<list> and | or | ?[x×] ?)"
     r"|(?P<ratio> in (?:every )?| out of |-in-)"
 )
-_MEASURED_IN_PARTS = {convert(1, unit)[1] for unit in ("h", "years", "ft", "lb")}
 
 
 def quantities(text: str, lower: str, periods: Sequence[Mention], context: Context) -> list[Quantity]:
     """The sentence's figures, in order."""
     found = _amounts(text, lower, periods, context)
+    found = with_parts_joined(found, lower) if len(found) > 1 else found
     # Backwards, so that the unit at the end of "25 x 18 x 3 mm" reaches every number.
     for second, first in pairwise(reversed(found)):
         if text[second.start] == "±" and first.bare and second.start - first.end < 2:
             first.unit, first.power = second.unit, second.power
-        elif second.start - first.end == 1 and text[first.end].isspace():
-            _add_remainder(first, second, text)
         elif second.start - first.end < 16 and (link := _LINK.fullmatch(lower, first.end, second.start)):
             _join(first, second, link, lower)
     kept: list[Quantity] = []
@@ -72,23 +70,6 @@ def _is_comparative(first: Quantity, second: Quantity, text: str) -> bool:
     """Whether this is the 398 of "SEK 412 million (398)", whose scale and period are left to convention."""
     bracketed = second.start - first.end == 2 and text[second.start - 1] + text[second.end : second.end + 1] == "()"
     return bracketed and second.bare and (first.money or (first.unit == "%" and second.step < 1))
-
-
-def _add_remainder(first: Quantity, second: Quantity, text: str) -> None:
-    """Make one figure of "1 crore 20 lakh" or "2 hours 30 minutes", in the smaller scale or unit."""
-    printed = text[second.start : second.end]
-    if first.number % 1 or first.number <= 0 or not printed[0].isdigit() or "-" in printed or second.high is not None:
-        return
-    if first.power and second.power and not (first.unit and second.unit):
-        parts = 10.0 ** (first.power - second.power)
-    elif first.unit and second.unit and not (first.power or second.power):
-        (large, base), (small, other_base) = convert(1, first.unit), convert(1, second.unit)
-        parts = large / small if base == other_base and base in _MEASURED_IN_PARTS else 0
-    else:
-        return
-    if max(second.number, 1) < round(parts) and abs(parts - round(parts)) < 1e-6:
-        first.number, first.step = first.number * round(parts) + second.number, min(second.step, 1.0)
-        first.unit, first.power, first.end = second.unit or first.unit, second.power, second.end
 
 
 def _join(first: Quantity, second: Quantity, link: re.Match[str], lower: str) -> None:

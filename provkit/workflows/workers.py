@@ -4,7 +4,7 @@ import multiprocessing
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -42,9 +42,8 @@ def each_in_workers(
 def starting_workers() -> Iterator[None]:
     """Workers take most of a second to start, which they can do while the block does something else."""
     started = _parallel()(joblib.delayed(_load_readers)() for _ in range(worker_count()))
-    try:
+    with warnings.catch_warnings(action="ignore"), closing(started):  # after Ctrl-C, joblib warns of unused results
         yield
-    finally:
         list(started)
 
 

@@ -88,6 +88,9 @@ def test_the_sample_reports_restatement_is_found_with_its_cause(harbor):
         "Corva's profit was $4 million in 2024, once grants are stripped out.",
         "Stripping out grants, Corva's profit was $4 million in 2024.",
         "Corva's profit was $4 million in 2024, not counting grants.",
+        "Leaving out grants, Corva's profit was $4 million in 2024.",
+        "Corva's profit was $4 million in 2024, ignoring grants.",
+        "Apart from grants, Corva's profit was $4 million in 2024.",
         "By 2024, Corva's profit since 2010 had reached $4 million.",
     ],
 )
@@ -102,3 +105,17 @@ def test_a_rating_tells_two_products_apart(wording):
     assert not annotated(wording.format(500, 310), wording.format(750, 450))["conflict_detected"].any()
     same = annotated(wording.format(500, 310), wording.format(500, 450))
     assert list(same.loc[same["conflict_detected"], "value"]) == [310, 450]
+
+
+@pytest.mark.parametrize(
+    ("claim", "excerpt"),
+    [
+        ("Hire accounted for 85% of revenue in 2024.", "Hire accounted for 85% of the increase in revenue in 2024."),
+        ("Inflation was 3.2% when food is excluded.", "Inflation was 3.2%, and 2.1% when food is excluded."),
+        ("Corva's revenue since 2010 was $5m.", "Corva's revenue was $5m, while investment since 2010 was $40m."),
+        ("The 10 mg group lost 8 kg.", "The 10 mg group lost 5 kg, and the 20 mg group lost 8 kg."),
+    ],
+)
+def test_what_narrows_one_figure_is_not_lent_to_another(claim, excerpt):
+    assert pk.check_claim(excerpt, excerpt).support == "supported"
+    assert pk.check_claim(claim, excerpt).support != "supported"

@@ -146,7 +146,8 @@ def test_last_year_beside_a_quarter_is_that_quarter():
         ("Cash, deposits, and short-term bonds totalled $9 million.", "cash, deposits and short-term bonds"),
         ("Freight, storage and handling costs were $9 million.", "freight, storage and handling costs"),
         ("Corva booked freight, storage, and other costs of $9 million.", "freight, storage and other costs"),
-        ("Hire revenue represented 85% of the increase in revenue.", "share of change in revenue"),
+        ("Hire revenue represented 85% of the increase in revenue.", "share of revenue change"),
+        ("Elsewhere, wages and salaries were $9 million.", "wages and salaries"),
     ],
 )
 def test_a_metric_keeps_all_of_its_words(text, metric):
