@@ -18,16 +18,19 @@ _SIZE = spaced(r"\w{1,9}(?:\.[0-9])?-[A-Za-z]++ (?P<noun>[A-Za-z]++)")
 _NUMBER_IN_SUBJECT = r"(?:(?<=[dswn])(F)(?=n)|(?<=n)i?([FT]))"
 _VERB_AND_FIGURE = r"[ehbaUD]{1,3}+[dnoitB]{0,6}+F"
 _SUBJECT = re.compile(rf"(?:i?d?T,)?[dwnNso]{{0,12}}?{_NUMBER_IN_SUBJECT}[dnNsoiT]{{0,12}}+{_VERB_AND_FIGURE}")
+_MAY_BE_NUMBERED = re.compile(rf"[FT][dnNsoiT]{{0,12}}+{_VERB_AND_FIGURE}")
 _CLAUSE = re.compile(r"[ck](?=[dw])")
 _RATING = re.compile(r"(?:^|(?<=,)|(?<=ni))dFn")
 _SINCE = re.compile(r"nqT[ehb]{1,3}F")
 _EXCLUDING = r"j[dnNc]{1,6}"
 _ASIDE = re.compile(rf",({_EXCLUDING}),[ehbUD]|\(({_EXCLUDING}|(?<=n\()N{{1,3}})\)|(?P<last>kn)$")
-_MAY_BE_CONDITIONAL = re.compile(r"eK?[ah]|,n[mn]|^[Nn]{1,3}m?n{1,5},")  # far quicker than the next
+_WITHOUT = WORDS["setting_aside"]
+# A sentence without one of these words is not worth a search.
+_CUES = {form(cue.split()[0]) for cue in WORDS["set_aside"] | _WITHOUT for form in (str, str.title)}
 _CONDITION = spaced(
     r"(?:(?:[Ww]hen|[Ii]f|[Oo]nce) (?:[a-z-]++ ){1,5}?(?:is|are|was|were) (?:not )?"
     rf"{any_of(WORDS['set_aside'])}"
-    r"|(?:^|(?<=,\s))(?i:apart from|aside from|ignoring|leaving out)(?: [a-z-]++){1,5})(?=[,.;)]|\Z)"
+    rf"|(?:^|(?<=,\s))(?i:{any_of(_WITHOUT)})(?: [a-z-]++){{1,5}})(?=[,.;)]|\Z)"
 )
 _MOST_CLAUSES = 12  # which keeps a sentence of any length linear
 
@@ -43,13 +46,13 @@ def naming_sizes(amounts: list[Quantity], text: str) -> list[Quantity]:
 
 def narrowing(sentence: Tagged, spans: Spans, amounts: list[Quantity], text: str) -> list[Narrowed]:
     words, tags = sentence
-    found = _numbered_subjects(sentence, spans, text) if len(spans) > 1 else []
+    found = _numbered_subjects(sentence, spans, text) if _MAY_BE_NUMBERED.search(tags) else []
     if not found and "dFn" in tags:
         found += _ratings(tags, amounts)
     if "qT" in tags and (since := _SINCE.search(tags)) and words[since.start() + 1] == "since":  # a running total
         figure = tags.count("F", 0, since.start())
         found.append((f"since {_printed(since.start() + 2, tags, spans, text)}", range(figure, figure + 1)))
-    for condition in islice(_CONDITION.finditer(text), _MOST_CLAUSES) if _MAY_BE_CONDITIONAL.search(tags) else ():
+    for condition in islice(_CONDITION.finditer(text), _MOST_CLAUSES) if not _CUES.isdisjoint(words) else ():
         figure = max(bisect_left(amounts, condition.start(), key=attrgetter("start")) - 1, 0)
         found.append((" ".join(condition[0].lower().split()), range(figure, figure + 1)))
     if aside := _ASIDE.search(tags):  # "(Europe)", ", excluding grants," or "after refunds", but not "(GDP)"
