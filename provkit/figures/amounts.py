@@ -41,7 +41,10 @@ class Quantity(Struct, gc=False):
 
 def scaled(number: float, power: int) -> float:
     """The number times a power of ten, without the noise of binary arithmetic."""
-    return float(f"{number * 10.0**power:.15g}") if power else number
+    if not power:
+        return number
+    product = number * 10.0**power
+    return product if product.is_integer() and abs(product) < 1e15 else float(f"{product:.15g}")
 
 
 _FRACTIONS = {word: int(parts) for word, parts in meanings("numbers", "fractions").items()}

@@ -149,7 +149,7 @@ def _phrase_before(lead: Tagged, floor: int, end: int) -> Phrase:
     start = end - len(within[len(within.rstrip(_IN_PHRASE)) :].lstrip("oimBtcdj"))
     if start >= end:
         return NO_PHRASE
-    if "," in within and (listed := _LIST_OPENING.fullmatch(tags, floor, start)):
+    if "n," in within and (listed := _LIST_OPENING.fullmatch(tags, floor, start)):
         ends_list = listed["last"] or _LIST_ENDING.match(tags, start, end) or " and " in words[start]
         if ends_list and words[tags.index(",", floor) - 1].lower() not in _NO_MEMBERS:
             # "selling, general and administrative costs" are not the last two alone
