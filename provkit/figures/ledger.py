@@ -21,19 +21,14 @@ _NAMES = (
 _LONG = ("claim", "relevant_excerpt", "locator")
 
 
-def _columns(statements: Sequence[Statement]) -> dict[str, Sequence[Any]]:
-    *own, figures, notes, note_locators = _transposed(statements, len(Statement._fields))
-    spans = _transposed([(figure.start, figure.end) if figure else (None, None) for figure in figures], 2)
-    values = _transposed(list(map(figure_values, figures)), len(FIGURE_COLUMNS))
-    return dict(zip(_NAMES, (*own, notes, note_locators, *spans, *values), strict=True))
-
-
-def _transposed(rows: Sequence[Sequence[Any]], width: int) -> list[list[Any]]:
-    return list(map(list, zip(*rows, strict=True) if rows else [()] * width))
+def _values(statement: Statement) -> tuple[Any, ...]:
+    figure = statement.figure
+    span = (figure.start, figure.end) if figure else (None, None)
+    return (*statement[:7], statement.source_note, statement.source_note_locator, *span, *figure_values(figure))
 
 
 def statement_row(statement: Statement) -> Row:
-    return {name: value for name, (value,) in _columns([statement]).items()}
+    return dict(zip(_NAMES, _values(statement), strict=True))
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,13 +45,15 @@ class Ledger:
     def of(cls, statements: list[Statement], document: Document, source_key: str) -> Self:
         statements = sorted(statements, key=lambda statement: statement.start)
         repeats: dict[tuple[str, int], int] = {}
-        ids = []
+        rows = []
         for statement in statements:
             place = figure_place(document.text, statement.figure, statement.start) if statement.figure else 0
             repeat = repeats.get((statement.excerpt, place), 0)
             repeats[statement.excerpt, place] = repeat + 1
-            ids.append(claim_id(source_key, statement.excerpt, place, repeat=repeat))
-        return cls({"claim_id": ids} | _columns(statements))
+            rows.append((claim_id(source_key, statement.excerpt, place, repeat=repeat), *_values(statement)))
+        names = ("claim_id", *_NAMES)
+        columns = zip(*rows, strict=True) if rows else [()] * len(names)
+        return cls(dict(zip(names, map(list, columns), strict=True)))
 
     def with_ids_of(self, earlier: "Ledger", text: str) -> Self:
         """The same rows, each under the id that an earlier reading of the text gave to the figure in its place."""
@@ -71,7 +68,7 @@ class Ledger:
         return [first_digit(text, start, end) for start, end in spans]
 
     def __len__(self) -> int:
-        return len(self.columns["metric"])
+        return len(self.columns["metric"])  # every question unpacks this column anyway
 
     def row(self, index: int) -> Row:
         return {name: column[index] for name, column in self.columns.items()}

@@ -170,5 +170,5 @@ def tag(text: str, spans: Sequence[tuple[int, int, str]]) -> Tagged:
             settled[match.start(1)] = "N"
     tags = "".join(settled)
     if "x" in tags:
-        return tuple(compress(words, tags.replace("x", "\0").encode())), tags.replace("x", "")
+        return tuple(compress(words, map("x".__ne__, tags))), tags.replace("x", "")
     return tuple(words), tags

@@ -16,8 +16,10 @@ _POSSESSIVE = re.compile(r"['’]s\b", re.I)
 _DOTTED_INITIALS = re.compile(r"(?<![\w.])(?:[A-Za-z]\.){1,4}[A-Za-z]\b\.?")
 _UNITED_STATES = re.compile(r"\bUS\b(?!\$)")  # in lower case it is a pronoun
 _BRITISH_ISE = re.compile(r"(?<=\w{3})is(?=(?:e|ed|er|ing|ation)$)")
+_PLURAL = re.compile(r"(?<=\w\w[^sui])s$")
 _VERB_ENDING = re.compile(r"(?<=\w{3})(?:(?<!e)ed|ing)$|(?<=\w{4})ment$")
 _LATIN_ENDING = re.compile(r"(?<=\w{4})at(?:e|ion)?$|(?<=\w{3})e$")
+_DOUBLED = re.compile(r"(?<=\w\w)([bdglmnprt])\1$")
 
 
 def _lines(name: str) -> list[tuple[str, ...]]:
@@ -49,12 +51,11 @@ def stem(word: str) -> str:
     """A lower-case word without its inflection: "shipped" and "shipments" are both "ship"."""
     if word in _UNSTEMMED or not word.isalpha():
         return word
-    word = word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "sui" else word
+    word = _PLURAL.sub("", word)
     if word in _UNSTEMMED:
         return word
-    word = _BRITISH_ISE.sub("iz", word) if "is" in word else word
-    word = _LATIN_ENDING.sub("", _VERB_ENDING.sub("", word))
-    word = word[:-1] if len(word) > 3 and word[-1] == word[-2] in "bdglmnprt" else word
+    word = _LATIN_ENDING.sub("", _VERB_ENDING.sub("", _BRITISH_ISE.sub("iz", word)))
+    word = _DOUBLED.sub(r"\1", word)
     return f"{word[:-1]}i" if word.endswith("y") and len(word) > 3 else word
 
 

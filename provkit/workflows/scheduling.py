@@ -26,7 +26,7 @@ class _SharedPdf:
         self.failure: Outcome | None = None
 
     def share(self, index: int) -> tuple[Any, ...]:
-        # Once a share has hung or crashed, the others need not do so too.
+        # Once a share has hung or crashed, the others need not do so too: `bytes()` is an empty share.
         return (bytes,) if self.failure else (read_share, self._content, index, self.count)
 
     def take(self, result: bytes | Outcome) -> None:
@@ -36,7 +36,7 @@ class _SharedPdf:
             self.shares.append(result)
 
     def finish(self) -> tuple[Any, ...]:
-        return (*_whole(self.job), self.shares)
+        return (*_whole(self.job, self._content), self.shares)
 
 
 def outcomes(jobs: list[Job]) -> Iterator[tuple[Job, Outcome]]:
@@ -59,9 +59,9 @@ def outcomes(jobs: list[Job]) -> Iterator[tuple[Job, Outcome]]:
     yield from zip([pdf.job for pdf in read], _run([pdf.finish for pdf in read]), strict=True)
 
 
-def _whole(job: Job) -> tuple[Any, ...]:
+def _whole(job: Job, content: bytes | None = None) -> tuple[Any, ...]:
     source, got = job
-    return read_source, source, got.content(), got.name, got.media_type, got.url
+    return read_source, source, content or got.content(), got.name, got.media_type, got.url
 
 
 def _run(calls: list[Callable[[], tuple[Any, ...]]]) -> Iterator[Any]:
